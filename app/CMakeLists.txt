@@ -1,0 +1,5 @@
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*)
+add_executable(warpbench ${cli_sources})
+target_link_libraries(warpbench PRIVATE wb_engine CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_definitions(warpbench PRIVATE WARPBENCH_VERSION="${PROJECT_VERSION}")
+add_dependencies(warpbench warpbench-compile-worker warpbench-run-worker)

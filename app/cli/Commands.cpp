@@ -1,0 +1,171 @@
+#include "app/cli/Commands.h"
+
+#include "app/cli/JsonOutput.h"
+#include "app/cli/TerminalOutput.h"
+#include "core/engine/AwkwardSizes.h"
+#include "core/explain/Catalogue.h"
+#include "core/launch/LaunchFile.h"
+#include "core/support/Text.h"
+
+#include <unistd.h>
+
+namespace wb::cli {
+namespace {
+using Assignments = std::vector<std::pair<std::string, std::string>>;
+
+Result<Assignments> assignmentsOf(const std::vector<std::string>& texts, std::string_view option) {
+    Assignments assignments;
+    for (const std::string& text : texts) {
+        const size_t equals = text.find('=');
+        if (equals == std::string::npos || equals == 0 || equals + 1 == text.size())
+            return badInput("{} {}: write it as NAME=VALUE.", option, text);
+        assignments.emplace_back(trimmed(text.substr(0, equals)), text.substr(equals + 1));
+    }
+    return assignments;
+}
+
+Result<std::string> readInput(const std::string& file, uint64_t mostBytes) {
+    return readFile(file == "-" ? "/dev/stdin" : file, mostBytes);
+}
+
+// Paths on the command line start where the user stands; those in the launch file start beside it.
+std::string withAbsolutePath(const std::string& value) {
+    auto contents = Contents::parse(value);
+    if (!contents || contents->kind != Contents::Kind::File)
+        return value;
+    contents->detail = std::filesystem::current_path() / contents->detail;
+    return contents->text();
+}
+
+Result<LaunchSpec> launchOf(const Options& options, const Path& source) {
+    WB_TRY(saved,
+           options.ignoresLaunchFile || options.file == "-" ? LaunchFile() : readLaunchFile(launchPathFor(source)));
+    if (!options.launch.kernel.empty())
+        saved.select(options.launch.kernel, false);
+    LaunchSpec launch = saved.selected;
+    for (const char* key : {field::grid, field::block, field::shared})
+        if (!options.launch.text(key).empty())
+            launch.set(key, options.launch.text(key));
+    for (const std::string& define : options.launch.defines) {
+        std::erase_if(launch.defines,
+                      [&](const std::string& known) { return split(known, '=')[0] == split(define, '=')[0]; });
+        launch.defines.push_back(define);
+    }
+    launch.flags.insert(launch.flags.end(), options.launch.flags.begin(), options.launch.flags.end());
+    WB_TRY(arguments, assignmentsOf(options.arguments, "--arg"));
+    for (const auto& [name, value] : arguments)
+        launch.arguments[name] = withAbsolutePath(value);
+    return launch;
+}
+
+Result<Request> requestOf(const Options& options, Request::Goal goal) {
+    const Path path = std::filesystem::absolute(options.file == "-" ? "stdin.cu" : options.file).lexically_normal();
+    WB_TRY(text, readInput(options.file, limits::sourceBytes));
+    WB_TRY(launch, launchOf(options, path));
+    Request request{goal, {path, std::move(text)}, launch, path.parent_path(), options.device, options.architecture};
+    for (const std::string& folder : options.includeFolders)
+        request.includeFolders.push_back(std::filesystem::absolute(folder).lexically_normal());
+    request.options = {options.timeoutSeconds, !options.skipsChecks};
+    request.repairs = options.repairs;
+    request.kernelIsOptional = options.launch.kernel.empty();
+    for (const std::vector<std::string>* list : {&options.arguments, &options.saves, &options.expectations})
+        for (const std::string& assignment : *list)
+            request.requiredNames.emplace_back(trimmed(split(assignment, '=')[0]));
+    return request;
+}
+
+template <typename Action>
+Result<> forEachNamed(const Report& report, const Assignments& assignments, Action action) {
+    for (const auto& [name, file] : report.buffers.empty() ? Assignments() : assignments) {
+        const auto buffer = std::ranges::find(report.buffers, name, &Buffer::name);
+        if (buffer == report.buffers.end())
+            return badInput("{} is not a buffer.", name);
+        WB_CHECK(action(*buffer, file));
+    }
+    return {};
+}
+
+Result<> checkExpectation(const Buffer& buffer, const std::string& file, const Tolerance& tolerance,
+                          Findings& findings) {
+    WB_TRY(expected, loadBuffer(file, buffer.type));
+    const auto comparison = compare(buffer, expected, tolerance);
+    if (!comparison || comparison->differing > 0)
+        findings.push_back(
+            {.id = "mismatch",
+             .message = comparison ? describe(*comparison, buffer, expected) : comparison.error().message,
+             .facts = {{"name", buffer.name}, {"file", file}}});
+    return {};
+}
+
+int finish(const Options& options, const Request& request, Report& report) {
+    wb::explain(report.findings);
+    if (options.printsJson)
+        printJson(report);
+    else
+        printReport(report, request);
+    return report.isOk() ? 0 : foundErrors;
+}
+} // namespace
+
+Result<int> run(const Options& options) {
+    WB_TRY(saves, assignmentsOf(options.saves, "--save"));
+    WB_TRY(expectations, assignmentsOf(options.expectations, "--expect"));
+    for (const auto& [name, file] : saves)
+        WB_CHECK(checkSavable(file));
+    WB_TRY(request, requestOf(options, Request::Goal::Run));
+    Engine engine;
+    WB_TRY(report, engine.handle(request, {.onProgress = options.printsJson ? ProgressHandler() : showProgress}));
+    if (!report.launch.errors.empty())
+        return badInput("{}: {}", replaced(replaced(report.launch.errors.begin()->first, "<", "--"), ">", ""),
+                        report.launch.errors.begin()->second);
+    if (options.triesAwkwardSizes) {
+        WB_TRY(trials, tryAwkwardSizes(engine, request, {}));
+        append(report.findings, trials);
+    }
+    WB_CHECK(forEachNamed(report, saves,
+                          [](const Buffer& buffer, const std::string& file) { return saveBuffer(file, buffer); }));
+    WB_CHECK(forEachNamed(report, expectations, [&](const Buffer& buffer, const std::string& file) {
+        return checkExpectation(buffer, file, options.tolerance, report.findings);
+    }));
+    return finish(options, request, report);
+}
+
+Result<int> check(const Options& options) {
+    WB_TRY(request, requestOf(options, Request::Goal::Check));
+    WB_TRY(report, Engine().handle(request));
+    return finish(options, request, report);
+}
+
+Result<int> explain(const Options& options) {
+    WB_TRY(log, readInput(options.file, limits::logBytes));
+    const Findings findings = explainLog(log);
+    if (options.printsJson)
+        printJson(findings);
+    else
+        printFindings(findings, {});
+    return 0;
+}
+
+Result<int> doctor(const Options& options) {
+    Engine engine;
+    const Diagnosis diagnosis = diagnose(engine);
+    if (options.fetches && diagnosis.seriesToFetch != 0) {
+        execl(nvrtcFetcher().c_str(), "fetch-nvrtc", std::to_string(diagnosis.seriesToFetch).c_str(), nullptr);
+        return badInput("Cannot start {}: {}.", nvrtcFetcher().string(), systemError());
+    }
+    if (options.fetches)
+        return 0;
+    if (options.printsJson)
+        printJson(diagnosis);
+    else
+        printDiagnosis(diagnosis);
+    return hasErrors(diagnosis.findings) ? foundErrors : 0;
+}
+
+int reportWrongCall(const Options& options, const Error& error) {
+    if (options.printsJson)
+        printJson(Findings{{.id = "wrong-call", .message = error.message, .explanation = error.message}});
+    fmt::print(stderr, "warpbench: {}\n", error.message);
+    return wrongCall;
+}
+} // namespace wb::cli

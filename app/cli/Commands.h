@@ -1,0 +1,36 @@
+#pragma once
+#include "core/buffer/Comparison.h"
+#include "core/launch/LaunchSpec.h"
+#include "core/support/Files.h"
+
+namespace wb::cli {
+constexpr int foundErrors = 1;
+constexpr int wrongCall = 2;
+
+/// The command line, as it was given.
+struct Options {
+    std::string file = "-";
+    LaunchSpec launch;
+    std::string device = "auto";
+    std::string architecture;
+    std::vector<std::string> includeFolders;
+    std::vector<std::string> arguments; ///< These three are NAME=VALUE.
+    std::vector<std::string> saves;
+    std::vector<std::string> expectations;
+    Tolerance tolerance;
+    double timeoutSeconds = 0;
+    bool repairs = false;
+    bool ignoresLaunchFile = false;
+    bool skipsChecks = false;
+    bool triesAwkwardSizes = false;
+    bool fetches = false;
+    bool printsJson = false;
+};
+
+/// Each returns the exit status, or fails for a wrong call.
+Result<int> run(const Options& options);
+Result<int> check(const Options& options);
+Result<int> explain(const Options& options);
+Result<int> doctor(const Options& options);
+int reportWrongCall(const Options& options, const Error& error);
+} // namespace wb::cli

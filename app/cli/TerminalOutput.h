@@ -1,0 +1,11 @@
+#pragma once
+#include "core/engine/Doctor.h"
+
+namespace wb::cli {
+/// Each with its source line and a caret. Lines of other files than `source` are read from disk.
+void printFindings(const Findings& findings, const Source& source);
+void printReport(const Report& report, const Request& request);
+void printDiagnosis(const Diagnosis& diagnosis);
+/// On standard error, if that is a terminal.
+void showProgress(double fraction);
+} // namespace wb::cli

@@ -1,0 +1,29 @@
+# One library for each kind of process, on top of what they all share.
+warpbench_library(base FOLDERS support explain paste buffer device
+    PUBLIC fmt::fmt tl::expected Threads::Threads ${CMAKE_DL_LIBS}
+    PRIVATE PkgConfig::re2 PkgConfig::stb ${CSV_LIBRARY} TBB::tbb
+    PRECOMPILE ${STANDARD_HEADERS})
+
+warpbench_library(sim FOLDERS sim PUBLIC wb_base PRIVATE PkgConfig::Highway TBB::tbb PRECOMPILE ${STANDARD_HEADERS})
+# Results must be those of the PTX: no products fused behind our back. Registers are read as whatever type suits.
+target_compile_options(wb_sim PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math -fno-strict-aliasing)
+target_compile_definitions(wb_sim PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|(HWY_AVX3_DL-1))")
+set(vector_sources sim/ops/IntegerOps.cpp sim/ops/FloatOps.cpp sim/ops/LoadStore.cpp sim/ops/Branches.cpp)
+set_source_files_properties(${vector_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(${vector_sources} sim/ops/Collectives.cpp PROPERTIES COMPILE_OPTIONS -O3)
+
+warpbench_library(launch FOLDERS launch PUBLIC wb_base PRIVATE PkgConfig::muparser nlohmann_json::nlohmann_json TBB::tbb
+    PRECOMPILE ${STANDARD_HEADERS})
+
+warpbench_library(compile FOLDERS source compile PUBLIC wb_base wb_sim ${LIBCLANG_LIBRARY} PRIVATE PkgConfig::re2
+    PRECOMPILE ${STANDARD_HEADERS})
+target_include_directories(wb_compile SYSTEM PUBLIC ${LIBCLANG_INCLUDE_DIR})
+
+warpbench_library(gpu FOLDERS gpu PUBLIC wb_base PRIVATE PkgConfig::re2)
+warpbench_library(protocol FOLDERS worker PUBLIC wb_base PRIVATE nlohmann_json::nlohmann_json)
+warpbench_library(engine FOLDERS engine PUBLIC wb_launch wb_protocol PRECOMPILE ${STANDARD_HEADERS})
+
+add_executable(warpbench-compile-worker worker/CompileWorkerMain.cpp)
+target_link_libraries(warpbench-compile-worker PRIVATE wb_compile wb_protocol)
+add_executable(warpbench-run-worker worker/RunWorkerMain.cpp)
+target_link_libraries(warpbench-run-worker PRIVATE wb_gpu wb_sim wb_protocol)

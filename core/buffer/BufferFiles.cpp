@@ -1,0 +1,127 @@
+#include "core/buffer/BufferFiles.h"
+
+#include "core/buffer/Csv.h"
+#include "core/buffer/Npy.h"
+#include "core/buffer/Pictures.h"
+#include "core/support/Limits.h"
+#include "core/support/Text.h"
+
+#include <stb/stb_image.h>
+
+#include <fstream>
+
+namespace wb {
+namespace {
+enum class Format { Npy, Text, Picture, Raw, Unknown };
+
+std::string endingOf(const Path& path) {
+    return lowered(path.extension().string());
+}
+
+Format formatOf(const Path& path) {
+    const std::string ending = endingOf(path);
+    return ending == ".npy"                          ? Format::Npy
+           : isOneOf(ending, ".csv .tsv .txt")       ? Format::Text
+           : isOneOf(ending, ".png .jpg .jpeg .bmp") ? Format::Picture
+           : isOneOf(ending, ".raw .bin .dat")       ? Format::Raw
+                                                     : Format::Unknown;
+}
+
+Result<Shape> rawShape(const Path& path, const ElementType& type) {
+    std::error_code error;
+    const uint64_t bytes = std::filesystem::file_size(path, error);
+    if (error)
+        return badInput("{}.", error.message());
+    if (bytes % type.bytes != 0)
+        return badInput("Its {} bytes are no whole number of {} elements, which have {} each.", bytes, type.name,
+                        type.bytes);
+    return Shape{bytes / type.bytes};
+}
+
+Result<Buffer> readRaw(const Path& path, const ElementType& type) {
+    WB_TRY(shape, rawShape(path, type));
+    WB_TRY(buffer, Buffer::create({}, type, shape));
+    if (!std::ifstream(path, std::ios::binary)
+             .read(reinterpret_cast<char*>(buffer.bytes.data()), std::streamsize(buffer.bytes.size())))
+        return badInput("{}.", systemError());
+    return buffer;
+}
+
+Result<Buffer> suggestCast(Result<Buffer> conversion) {
+    if (!conversion && conversion.error().message.starts_with("At "))
+        conversion.error().message += " To convert it all the same, write cast(@FILE).";
+    return conversion;
+}
+
+Result<Buffer> load(const Path& path, const ElementType& type, const FileReading& reading) {
+    switch (formatOf(path)) {
+    case Format::Npy:
+        return readNpy(path).and_then(
+            [&](const Buffer& own) { return suggestCast(converted(own, type, reading.loss)); });
+    case Format::Raw: return readRaw(path, type);
+    case Format::Text:
+        return readFile(path, limits::textDataBytes)
+            .and_then([](const std::string& text) { return parseNumberTable(text); })
+            .and_then([&](const NumberTable& table) {
+                return suggestCast(bufferOfValues(table.values, table.shape, type, reading.loss));
+            });
+    case Format::Picture: {
+        const int channels =
+            type.fields.size() > 1 && type.fields.size() <= 4 ? int(type.fields.size()) : reading.channels;
+        if (channels == 0 && channelsOfPicture(path) > 1)
+            return badInput("It has colours, but the elements are single values. Write gray(@FILE), or rgb(@FILE) or "
+                            "rgba(@FILE) for interleaved channels.");
+        return readPicture(path, channels, isFloat(type.fields[0].scalar)).and_then([&](const Buffer& own) {
+            return suggestCast(converted(own, type, reading.loss));
+        });
+    }
+    default:
+        return badInput(
+            "Its ending names no known format. Use .npy, .csv, .tsv, .txt, .png, .jpg, .bmp, or .raw for bare bytes.");
+    }
+}
+} // namespace
+
+Result<Buffer> loadBuffer(const Path& path, const ElementType& type, const FileReading& reading) {
+    if (std::error_code error; !std::filesystem::is_regular_file(path, error))
+        return badInput("{}: There is no such file.", path.string());
+    return load(path, type, reading).map_error(about(path.string()));
+}
+
+Result<Shape> shapeOfFile(const Path& path, const ElementType& type, const FileReading& reading) {
+    if (formatOf(path) == Format::Raw)
+        return rawShape(path, type).map_error(about(path.string()));
+    if (formatOf(path) != Format::Npy)
+        return loadBuffer(path, type, reading).map([](const Buffer& buffer) { return buffer.shape; });
+    const auto grouped = [&](Buffer own) {
+        if (own.type.fields.size() > 1)
+            own.shape.push_back(own.type.fields.size());
+        return groupedShape(own.shape, type.fields.size());
+    };
+    return peekNpy(path).and_then(grouped).map_error(about(path.string()));
+}
+
+Result<> checkSavable(const Path& path) {
+    if (formatOf(path) == Format::Unknown || (formatOf(path) == Format::Picture && endingOf(path) != ".png"))
+        return badInput("Cannot save {}: its ending must be .npy, .csv, .tsv, .txt, .png, or .raw for bare bytes.",
+                        path.string());
+    return {};
+}
+
+Result<> saveBuffer(const Path& path, const Buffer& buffer) {
+    WB_CHECK(checkSavable(path));
+    switch (formatOf(path)) {
+    case Format::Npy: return writeNpy(path, buffer);
+    case Format::Text: return writeFile(path, {formatCsv(buffer, endingOf(path) == ".csv" ? ',' : '\t')});
+    case Format::Picture: return writePng(path, buffer);
+    default: return writeFile(path, {buffer.bytes.view()});
+    }
+}
+
+int channelsOfPicture(const Path& path) {
+    int width = 0;
+    int height = 0;
+    int channels = 0;
+    return formatOf(path) == Format::Picture && stbi_info(path.c_str(), &width, &height, &channels) != 0 ? channels : 0;
+}
+} // namespace wb

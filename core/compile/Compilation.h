@@ -1,0 +1,54 @@
+#pragma once
+#include "core/compile/Toolkits.h"
+#include "core/device/KernelImage.h"
+#include "core/source/Outline.h"
+
+namespace wb {
+struct CompileRequest {
+    Source source;
+    CompileOptions options;
+    std::string kernel;
+    bool kernelIsOptional = false; ///< If there is no such kernel, take the first and say nothing.
+    bool checksAll = false;        ///< Instantiate every template kernel, since only that shows its errors.
+};
+
+struct CompiledKernel {
+    Signature signature;
+    std::string symbol;
+    KernelResources resources;
+};
+
+struct Compilation {
+    Outline outline;
+    Findings findings;
+    std::optional<CompiledKernel> kernel; ///< Absent after errors, and if the file has no kernel.
+    std::optional<Finding> whyNoKernel;   ///< Why there is nothing to launch, though the code compiles.
+    ModuleImage image;
+    int nvrtcVersion = 0;
+};
+
+/// A toolkit, and what loading it showed.
+struct ToolkitReport {
+    Toolkit toolkit;
+    int version = 0;
+    std::vector<int> architectures;
+    std::string objection; ///< Why it cannot serve, or "".
+};
+
+/// A place in a text, for the editor's questions.
+struct AssistRequest {
+    enum class Kind { Complete, Describe };
+    Kind kind = Kind::Describe;
+    Source source;
+    CompileOptions options;
+    int line = 0;
+    int column = 0;
+};
+
+struct Assistance {
+    std::vector<std::string> completions;
+    std::vector<std::string> signatures; ///< Of the name at the place: its declarations.
+    std::string comment;
+    Location definition;
+};
+} // namespace wb

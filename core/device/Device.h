@@ -1,0 +1,64 @@
+#pragma once
+#include "core/buffer/Buffer.h"
+#include "core/device/LaunchRules.h"
+#include "core/support/Limits.h"
+
+#include <functional>
+
+namespace wb {
+using DeviceAddress = uint64_t;
+
+struct LaunchOptions {
+    /// 0 stands for the default, which on the simulator counts from the end of the latest block.
+    double timeoutSeconds = 0;
+    bool checks = true; ///< Simulator: races and uninitialized reads. Bounds are always checked.
+    bool trial = false; ///< Simulator: run a sample of the blocks, and report footprints instead of findings.
+};
+
+struct KernelCall {
+    std::string symbol;
+    Geometry geometry;
+    std::vector<std::vector<std::byte>> parameters;
+    LaunchOptions options;
+};
+
+/// How a trial used one buffer.
+struct Footprint {
+    std::string buffer;
+    uint64_t endBytes = 0; ///< Just past the furthest access, whether or not that was inside.
+    bool read = false;
+    bool written = false;
+    bool readFirst = false; ///< Something was read that the kernel had not written.
+    bool updatedAtomically = false;
+};
+
+struct LaunchOutcome {
+    Findings findings;
+    std::string output; ///< From printf.
+    double kernelMs = 0;
+    bool completed = false; ///< Every thread ran to its end.
+    std::vector<Footprint> footprints;
+};
+
+/// Told the fraction of blocks done, now and then, during a long launch.
+using ProgressHandler = std::function<void(double)>;
+
+/// A GPU or the simulator. Errors are the device's own trouble; the kernel's faults are findings.
+class Device {
+public:
+    virtual ~Device() = default;
+
+    /// Replaces the loaded module. Its variables start from their initializers.
+    virtual Result<> load(const ModuleImage& image) = 0;
+    /// Gives the buffer's contents to the device, until releaseAll().
+    virtual Result<DeviceAddress> place(const Buffer& buffer) = 0;
+    /// Ties a buffer to a __device__ or __constant__ variable of the module. `overwrite` sets the variable from it.
+    virtual Result<> placeVariable(const std::string& symbol, const Buffer& buffer, bool overwrite) = 0;
+    virtual Result<LaunchOutcome> launch(const KernelCall& call, const ProgressHandler& progress) = 0;
+    /// Brings the bytes and the written map of every placed buffer up to date.
+    virtual Result<> readBack() = 0;
+    virtual void releaseAll() = 0;
+    /// After a fault or a timeout on a GPU, only a new process can use it again.
+    virtual bool isLost() const = 0;
+};
+} // namespace wb

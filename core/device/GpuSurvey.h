@@ -1,0 +1,14 @@
+#pragma once
+#include "core/device/DeviceInfo.h"
+
+#include <vector>
+
+namespace wb {
+/// What the NVIDIA driver says of this machine.
+struct GpuSurvey {
+    int driverVersion = 0; ///< The newest CUDA that it supports: 13000. 0 without a driver.
+    std::vector<DeviceInfo> gpus;
+    std::string problem; ///< Why there is no GPU, as a clause: "no NVIDIA driver is installed".
+    std::string topic;   ///< The catalogue entry for that.
+};
+} // namespace wb

@@ -1,0 +1,109 @@
+#include "core/engine/Doctor.h"
+
+#include "core/explain/Catalogue.h"
+#include "core/support/Text.h"
+
+namespace wb {
+namespace {
+constexpr int oldestDriver = 12000;
+constexpr int oldestArchitectureOf13 = 75;
+
+void chooseToolkit(Diagnosis& diagnosis, Engine& engine) {
+    diagnosis.toolkits =
+        engine
+            .toolkits({.architecture = diagnosis.device.architecture, .driverVersion = diagnosis.device.driverVersion})
+            .value_or(std::vector<ToolkitReport>());
+    const auto usable = std::ranges::find(diagnosis.toolkits, "", &ToolkitReport::objection);
+    if (usable != diagnosis.toolkits.end())
+        diagnosis.usedToolkit = size_t(usable - diagnosis.toolkits.begin());
+}
+
+Finding mismatchWith(const DeviceInfo& gpu, int driverVersion, const std::vector<ToolkitReport>& toolkits) {
+    const bool blamesDriver =
+        driverVersion < oldestDriver || std::ranges::all_of(toolkits, [&](const ToolkitReport& found) {
+            return found.version / 1000 > driverVersion / 1000;
+        });
+    std::vector<std::string> objections(toolkits.size());
+    std::ranges::transform(toolkits, objections.begin(), &ToolkitReport::objection);
+    return {.id = blamesDriver ? "driver-too-old" : "gpu-not-supported",
+            .message = fmt::format("The {} cannot be used. {}.", gpu.name, joined(objections, ". "))};
+}
+
+void checkHeaders(Diagnosis& diagnosis) {
+    const ToolkitReport& used = diagnosis.toolkits[diagnosis.usedToolkit.value_or(0)];
+    const int headers = used.toolkit.headerVersion;
+    if (headers / 1000 == used.toolkit.major)
+        return;
+    diagnosis.seriesToFetch = used.toolkit.major;
+    const std::string found = headers == 0 ? "no CUDA headers" : "the headers of CUDA " + formatCudaVersion(headers);
+    diagnosis.findings.push_back(
+        {.id = "mixed-toolkits",
+         .severity = Severity::Warning,
+         .message =
+             fmt::format("NVRTC {} has {} beside it, so cuda_fp16.h, cooperative groups and CUB cannot be included.",
+                         formatCudaVersion(used.version), found)});
+}
+} // namespace
+
+Diagnosis diagnose(Engine& engine) {
+    Diagnosis diagnosis{engine.survey(true)};
+    const GpuSurvey& survey = diagnosis.survey;
+    diagnosis.device = chooseDevice("auto", "", survey).value();
+    diagnosis.hostCompiler = findHostCompiler();
+    chooseToolkit(diagnosis, engine);
+    if (survey.gpus.empty())
+        diagnosis.findings.push_back(
+            {.id = survey.topic,
+             .severity = survey.topic == "no-driver" ? Severity::Note : Severity::Warning,
+             .message = fmt::format("Kernels run on the simulator, because {}.", survey.problem)});
+
+    if (!diagnosis.usedToolkit) {
+        const bool needs12 = !survey.gpus.empty() &&
+                             (survey.driverVersion < 13000 || survey.gpus[0].architecture < oldestArchitectureOf13);
+        diagnosis.seriesToFetch =
+            !survey.gpus.empty() && survey.driverVersion < oldestDriver && !diagnosis.toolkits.empty() ? 0
+            : needs12                                                                                  ? 12
+                                                                                                       : 13;
+        if (!survey.gpus.empty() && !diagnosis.toolkits.empty()) {
+            diagnosis.findings.push_back(mismatchWith(survey.gpus[0], survey.driverVersion, diagnosis.toolkits));
+            diagnosis.device =
+                chooseDevice("auto", "", {.problem = "no NVRTC here suits the GPU and its driver"}).value();
+            chooseToolkit(diagnosis, engine);
+        }
+    }
+    if (diagnosis.usedToolkit)
+        checkHeaders(diagnosis);
+    else
+        diagnosis.findings.push_back({.id = "no-compiler", .message = "No usable NVRTC was found."});
+    if (diagnosis.hostCompiler.empty())
+        diagnosis.findings.push_back(
+            {.id = "no-host-compiler", .severity = Severity::Note, .message = "No C++ compiler was found."});
+    explain(diagnosis.findings);
+    return diagnosis;
+}
+
+std::vector<std::pair<std::string, std::string>> Diagnosis::facts() const {
+    std::vector<std::pair<std::string, std::string>> lines;
+    lines.emplace_back("Driver",
+                       survey.driverVersion != 0 ? "supports CUDA " + formatCudaVersion(survey.driverVersion) : "none");
+    for (const DeviceInfo& gpu : survey.gpus)
+        lines.emplace_back(fmt::format("GPU {}", gpu.ordinal),
+                           fmt::format("{}, sm_{}, {} SMs, {} of {} free", gpu.name, gpu.architecture, gpu.smCount,
+                                       readableBytes(gpu.freeBytes), readableBytes(gpu.memoryBytes)));
+    for (size_t index = 0; index < toolkits.size(); ++index) {
+        const ToolkitReport& found = toolkits[index];
+        const std::string verdict = index == usedToolkit ? "Used: it is the first that suits " + device.architecture
+                                    : found.objection.empty() ? "Not needed"
+                                                              : found.objection;
+        lines.emplace_back("NVRTC " + formatCudaVersion(found.version),
+                           fmt::format("{} ({}). {}.", found.toolkit.library, found.toolkit.origin, verdict));
+    }
+    lines.emplace_back("C++ compiler", hostCompiler.empty() ? "none" : hostCompiler);
+    lines.emplace_back("Runs on", device.title() + ". " + device.reason);
+    return lines;
+}
+
+Path nvrtcFetcher() {
+    return resourceFolder() / "tools/fetch-nvrtc";
+}
+} // namespace wb

@@ -1,0 +1,50 @@
+#pragma once
+#include "core/compile/Compilation.h"
+#include "core/device/Device.h"
+#include "core/engine/DeviceChoice.h"
+#include "core/launch/Inference.h"
+
+#include <stop_token>
+
+namespace wb {
+struct Request {
+    enum class Goal {
+        Check, ///< Compile all of the file.
+        Plan,  ///< Compile one kernel and work out its launch.
+        Run,
+    };
+    Goal goal = Goal::Run;
+    Source source;
+    LaunchSpec launch;
+    Path dataFolder; ///< Where the launch's relative paths start.
+    std::string device = "auto";
+    std::string architecture;
+    std::vector<std::string> includeFolders;
+    LaunchOptions options;
+    bool repairs = false;
+    bool kernelIsOptional = false;          ///< If the file no longer has launch.kernel, take its first.
+    std::vector<std::string> requiredNames; ///< Arguments that the kernel must have.
+};
+
+/// How a caller follows and ends a request. The handlers may be called from any thread.
+struct Supervision {
+    std::stop_token stop;
+    ProgressHandler onProgress;
+};
+
+/// All that is known after a request. Each part is there only if the request got that far.
+struct Report {
+    Findings findings;
+    DeviceChoice device;
+    Compilation compilation; ///< Its findings have moved to `findings`.
+    InferredLaunch inferred;
+    Launch launch;
+    std::vector<Buffer> buffers;
+    std::string output;
+    bool hasRun = false;
+    double kernelMs = 0; ///< Simulator time is wall time, with the checks.
+    double compileMs = 0;
+
+    bool isOk() const { return !hasErrors(findings) && launch.errors.empty(); }
+};
+} // namespace wb

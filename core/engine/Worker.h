@@ -1,0 +1,54 @@
+#pragma once
+#include "core/support/Files.h"
+#include "core/worker/Channel.h"
+
+#include <sys/types.h>
+
+#include <stop_token>
+
+namespace wb {
+/// A child process that answers messages. It is started when needed, and again after it has died or been killed.
+/// Calls from several threads take turns.
+class Worker {
+public:
+    struct Patience {
+        std::stop_token stop;
+        std::chrono::milliseconds limit = std::chrono::hours(24 * 7);
+        /// A call that is told to stop may use this much time in all before the process is killed for it.
+        std::chrono::milliseconds grace{0};
+    };
+    /// Gets each message that comes before the reply.
+    using Listener = std::function<void(Message&)>;
+
+    /// `role` names it in errors: "compiler".
+    Worker(Path program, std::string role) : m_program(std::move(program)), m_role(std::move(role)) {}
+    Worker(const Worker&) = delete;
+    Worker& operator=(const Worker&) = delete;
+    ~Worker();
+
+    template <typename Reply>
+    Result<Reply> call(const Message& request, const Patience& patience, const Listener& listener = {}) {
+        return exchange(request, Message(Reply()).index(), patience, listener).map([](Message&& reply) {
+            return std::get<Reply>(std::move(reply));
+        });
+    }
+    /// Starts the process now, and sends it a request that has no reply, if one is given.
+    void prepare(const std::optional<Message>& request = std::nullopt);
+    void kill();
+
+private:
+    Result<Message> exchange(const Message& request, size_t replyKind, const Patience& patience,
+                             const Listener& listener);
+    Result<Message> awaitReply(size_t replyKind, const Patience& patience, const Listener& listener);
+    Result<> ensureRunning();
+    void abandon();
+    /// Returns how the process ended.
+    std::string end();
+
+    Path m_program;
+    std::string m_role;
+    std::mutex m_mutex;
+    pid_t m_process = 0;
+    std::unique_ptr<Channel> m_channel;
+};
+} // namespace wb

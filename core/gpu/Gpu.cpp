@@ -1,0 +1,211 @@
+#include "core/gpu/Gpu.h"
+
+#include "core/gpu/Driver.h"
+#include "core/gpu/Poison.h"
+#include "core/gpu/StreamCapture.h"
+#include "core/support/Stopwatch.h"
+#include "core/support/Text.h"
+
+#include <re2/re2.h>
+
+#include <thread>
+
+namespace wb {
+namespace {
+Finding faultFinding(const Driver& driver, Driver::Status status, const std::string& errorOutput) {
+    static const std::map<Driver::Status, std::pair<const char*, const char*>> kinds{
+        {1, {"invalid-launch", "invalid-configuration"}},
+        {700, {"out-of-bounds", "illegal-address"}},
+        {701, {"invalid-launch", "too-many-resources"}},
+        {702, {"timeout", "launch-timeout"}},
+        {710, {"assert", "assert"}},
+        {714, {"stack-overflow", "stack-overflow"}},
+        {716, {"misaligned", "misaligned-address"}},
+        {717, {"out-of-bounds", "illegal-address"}},
+        {720, {"invalid-launch", "cooperative-launch-too-large"}},
+    };
+    const auto kind = kinds.find(status);
+    const auto [id, topic] = kind != kinds.end() ? kind->second : std::pair("gpu-fault", "launch-failure");
+    Finding finding{.id = id, .message = fmt::format("The GPU reported: {}.", driver.describe(status)), .topic = topic};
+    static const RE2 assertion(R"((?m)^(.+?):(\d+): .*block: \[(.*?)\], thread: \[(.*?)\] Assertion `(.*)` failed)",
+                               RE2::Latin1);
+    std::array<std::string, 3> parts;
+    if (RE2::PartialMatch(errorOutput, assertion, &finding.location.file, &finding.location.line, parts.data(),
+                          &parts[1], &parts[2]))
+        finding.message = fmt::format("Thread ({}) of block ({}) failed assert({}).", parts[1], parts[0], parts[2]);
+    return finding;
+}
+
+class Gpu final : public Device {
+public:
+    explicit Gpu(const Driver& driver) : m_driver(driver) {}
+
+    Result<> open(int ordinal) {
+        WB_CHECK(m_driver.check(m_driver.init(0), "start"));
+        WB_CHECK(m_driver.check(m_driver.retainContext(&m_context, ordinal), "open the GPU"));
+        WB_CHECK(activate());
+        WB_CHECK(m_driver.check(m_driver.createEvent(&m_start, 0), "make an event"));
+        return m_driver.check(m_driver.createEvent(&m_end, 0), "make an event");
+    }
+
+    Result<> load(const ModuleImage& image) override {
+        WB_CHECK(activate());
+        releaseAll();
+        if (m_module)
+            WB_CHECK(
+                m_driver.check(m_driver.unloadModule(std::exchange(m_module, nullptr)), "unload the previous code"));
+        // Only a cooperative launch fills the register that a grid-wide sync needs.
+        m_syncsGrid = contains(image.ptx, "%envreg");
+        return m_driver.check(m_driver.loadModule(&m_module, image.cubin.data()), "load the compiled code");
+    }
+
+    Result<DeviceAddress> place(const Buffer& buffer) override {
+        Placed placed{buffer, 0, true};
+        const size_t words = buffer.bytes.size() / 4 + 1;
+        WB_CHECK(m_driver.check(m_driver.allocate(&placed.address, words * 4),
+                                fmt::format("allocate {} for {}", readableBytes(buffer.bytes.size()), buffer.name)));
+        m_placed.push_back(placed);
+        buffer.bytes.prefault();
+        WB_CHECK(buffer.written
+                     ? m_driver.check(m_driver.fillWords(placed.address, poisonWord, words), "fill " + buffer.name)
+                     : upload(placed));
+        return placed.address;
+    }
+
+    Result<> placeVariable(const std::string& symbol, const Buffer& buffer, bool overwrite) override {
+        Placed placed{buffer, 0, false};
+        size_t bytes = 0;
+        WB_CHECK(m_driver.check(m_driver.variable(&placed.address, &bytes, m_module, symbol.c_str()),
+                                "find " + buffer.name));
+        if (bytes != buffer.bytes.size())
+            return badInput("{} has {} bytes on the GPU, not {}.", buffer.name, bytes, buffer.bytes.size());
+        m_placed.push_back(placed);
+        return overwrite ? upload(placed) : Result<>();
+    }
+
+    Result<LaunchOutcome> launch(const KernelCall& call, const ProgressHandler& /*progress*/) override {
+        WB_TRY(function, prepare(call));
+        const StreamCapture output(stdout);
+        const StreamCapture errors(stderr);
+        LaunchOutcome outcome;
+        WB_CHECK(m_driver.check(m_driver.recordEvent(m_start, nullptr), "start the clock"));
+        if (const Driver::Status refusal = start(function, call); refusal != Driver::success) {
+            outcome.findings.push_back(faultFinding(m_driver, refusal, ""));
+            return outcome;
+        }
+        const double seconds =
+            call.options.timeoutSeconds > 0 ? call.options.timeoutSeconds : limits::defaultRunSeconds;
+        const Driver::Status status = awaitEnd(seconds);
+        m_isLost = status != Driver::success;
+        if (status == Driver::notReady)
+            outcome.findings.push_back(
+                {.id = "timeout", .message = fmt::format("The kernel was still running after {:g} s.", seconds)});
+        else if (m_isLost)
+            outcome.findings.push_back(faultFinding(m_driver, status, errors.text()));
+        float milliseconds = 0;
+        if (!m_isLost)
+            WB_CHECK(m_driver.check(m_driver.elapsedMs(&milliseconds, m_start, m_end), "read the clock"));
+        outcome.output = output.text();
+        outcome.kernelMs = milliseconds;
+        outcome.completed = !m_isLost;
+        return outcome;
+    }
+
+    Result<> readBack() override {
+        for (const Placed& placed : m_placed) {
+            if (placed.buffer.bytes.size() > 0)
+                WB_CHECK(m_driver.check(
+                    m_driver.download(placed.buffer.bytes.data(), placed.address, placed.buffer.bytes.size()),
+                    "read back " + placed.buffer.name));
+            if (placed.buffer.written)
+                markUnpoisoned(placed.buffer);
+        }
+        return {};
+    }
+
+    void releaseAll() override {
+        for (const Placed& placed : std::exchange(m_placed, {}))
+            if (placed.isOwned && !m_isLost)
+                m_isLost = m_driver.free(placed.address) != Driver::success;
+    }
+
+    bool isLost() const override { return m_isLost; }
+
+private:
+    struct Placed {
+        Buffer buffer;
+        DeviceAddress address = 0;
+        bool isOwned = false;
+    };
+
+    Result<> activate() const { return m_driver.check(m_driver.setContext(m_context), "open the GPU"); }
+
+    Result<> upload(const Placed& placed) const {
+        const SharedBytes& bytes = placed.buffer.bytes;
+        return bytes.size() == 0 ? Result<>()
+                                 : m_driver.check(m_driver.upload(placed.address, bytes.data(), bytes.size()),
+                                                  "upload " + placed.buffer.name);
+    }
+
+    Result<Driver::Handle> prepare(const KernelCall& call) const {
+        constexpr int maxDynamicSharedBytes = 8; // of CUfunction_attribute
+        Driver::Handle function = nullptr;
+        WB_CHECK(m_driver.check(m_driver.function(&function, m_module, call.symbol.c_str()), "find the kernel"));
+        if (m_driver.loadFunction) // or loading it would count as kernel time
+            WB_CHECK(m_driver.check(m_driver.loadFunction(function), "load the kernel"));
+        if (call.geometry.sharedBytes > 0)
+            WB_CHECK(m_driver.check(
+                m_driver.setFunctionAttribute(function, maxDynamicSharedBytes, int(call.geometry.sharedBytes)),
+                "allow that much shared memory"));
+        return function;
+    }
+
+    Driver::Status start(Driver::Handle function, const KernelCall& call) const {
+        std::vector<void*> parameters;
+        parameters.reserve(call.parameters.size());
+        for (const std::vector<std::byte>& bytes : call.parameters)
+            parameters.push_back(const_cast<std::byte*>(bytes.data()));
+        const auto& [grid, block, shared] = call.geometry;
+        if (m_syncsGrid)
+            return m_driver.launchCooperative(function, grid.x, grid.y, grid.z, block.x, block.y, block.z,
+                                              unsigned(shared), nullptr, parameters.data());
+        return m_driver.launch(function, grid.x, grid.y, grid.z, block.x, block.y, block.z, unsigned(shared), nullptr,
+                               parameters.data(), nullptr);
+    }
+
+    // Polls, because a blocking wait has no time limit. The final synchronize is what flushes printf and assert.
+    Driver::Status awaitEnd(double seconds) const {
+        const Stopwatch stopwatch;
+        Driver::Status status = m_driver.recordEvent(m_end, nullptr);
+        while (status == Driver::success || status == Driver::notReady) {
+            status = m_driver.queryEvent(m_end);
+            if (status != Driver::notReady)
+                break;
+            if (stopwatch.milliseconds() > seconds * 1000)
+                return status;
+            if (stopwatch.milliseconds() > 5)
+                std::this_thread::sleep_for(std::chrono::microseconds(200));
+        }
+        const Driver::Status flushed = m_driver.synchronize();
+        return status != Driver::success ? status : flushed;
+    }
+
+    const Driver& m_driver;
+    Driver::Handle m_context = nullptr;
+    Driver::Handle m_module = nullptr;
+    Driver::Handle m_start = nullptr;
+    Driver::Handle m_end = nullptr;
+    std::vector<Placed> m_placed;
+    bool m_syncsGrid = false;
+    bool m_isLost = false;
+};
+} // namespace
+
+Result<std::unique_ptr<Device>> openGpu(int ordinal) {
+    const Result<Driver>& driver = Driver::load();
+    WB_CHECK(driver);
+    auto gpu = std::make_unique<Gpu>(*driver);
+    WB_CHECK(gpu->open(ordinal));
+    return gpu;
+}
+} // namespace wb

@@ -1,0 +1,39 @@
+#include "core/gpu/Poison.h"
+
+#include <algorithm>
+
+namespace wb {
+namespace {
+// A narrow element can equal its part of the pattern by chance, so it counts only within a run of this many bytes.
+constexpr uint64_t shortestRun = 4;
+
+bool isPoison(const Buffer& buffer, uint64_t byte) {
+    return buffer.bytes.data()[byte] == std::byte(poisonWord >> (byte % 4 * 8));
+}
+} // namespace
+
+void markUnpoisoned(const Buffer& buffer) {
+    buffer.written.prefault();
+    std::ranges::fill(buffer.written.span(), std::byte(1));
+    const uint64_t size = buffer.bytes.size();
+    const uint64_t elementBytes = buffer.type.bytes;
+    const auto* words = reinterpret_cast<const uint32_t*>(buffer.bytes.data());
+    for (uint64_t word = 0;
+         (word = uint64_t(std::find(words + word, words + size / 4, poisonWord) - words)) < size / 4;) {
+        uint64_t begin = word * 4;
+        while (word < size / 4 && words[word] == poisonWord)
+            ++word;
+        uint64_t end = word * 4;
+        while (begin > 0 && isPoison(buffer, begin - 1))
+            --begin;
+        while (end < size && isPoison(buffer, end))
+            ++end;
+        const uint64_t first = (begin + elementBytes - 1) / elementBytes;
+        const uint64_t count = std::max(end / elementBytes, first) - first;
+        if (count * elementBytes >= shortestRun * (elementBytes < 4 ? 2 : 1)) {
+            std::memset(buffer.written.data() + first, 0, count);
+            std::memset(buffer.bytes.data() + first * elementBytes, 0, count * elementBytes);
+        }
+    }
+}
+} // namespace wb

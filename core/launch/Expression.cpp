@@ -1,0 +1,81 @@
+#include "core/launch/Expression.h"
+
+#include "core/support/Text.h"
+
+#include <muParser.h>
+
+#include <cmath>
+
+namespace wb {
+namespace {
+void addCFunctions(mu::Parser& parser) {
+    parser.DefineNameChars("0123456789_.abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    parser.DefineOprtChars("%<>");
+    parser.DefineFun(
+        "ceil", +[](double value) { return std::ceil(value); });
+    parser.DefineFun(
+        "floor", +[](double value) { return std::floor(value); });
+    parser.DefineFun(
+        "round", +[](double value) { return std::round(value); });
+    parser.DefineFun(
+        "pow", +[](double base, double exponent) { return std::pow(base, exponent); });
+    parser.DefineFun(
+        "hypot", +[](double x, double y) { return std::hypot(x, y); });
+    parser.DefineOprt(
+        "%", [](double a, double b) { return std::fmod(a, b); }, mu::prMUL_DIV);
+}
+
+// muparser takes "<" before it looks for operators of ours, so a << b is written out as a * 2^b.
+std::string withoutShifts(std::string_view text) {
+    const size_t shift = text.find("<<");
+    if (shift == std::string_view::npos || text.find_first_of("(),") != std::string_view::npos)
+        return std::string(text);
+    return fmt::format("({})*2^({})", text.substr(0, shift), text.substr(shift + 2));
+}
+} // namespace
+
+Result<Expression> Expression::compile(std::string_view text, const NameLookup& lookup,
+                                       const std::vector<std::string>& variables) {
+    if (trimmed(text).empty())
+        return badInput("A value is missing.");
+    Expression expression;
+    expression.m_parser = std::make_shared<mu::Parser>();
+    expression.m_variables.reset(new double[variables.size() + 1]());
+    mu::Parser& parser = *expression.m_parser;
+    try {
+        addCFunctions(parser);
+        parser.SetExpr(withoutShifts(text));
+        for (const auto& [name, unused] : mu::varmap_type(parser.GetUsedVar())) {
+            if (const auto variable = std::ranges::find(variables, name); variable != variables.end()) {
+                parser.DefineVar(name, &expression.m_variables[variable - variables.begin()]);
+                continue;
+            }
+            const Result<double> value = lookup(name);
+            if (!value && name != "pi")
+                return tl::unexpected(value.error());
+            parser.DefineConst(name, value.value_or(M_PI));
+        }
+        parser.Eval();
+        if (parser.GetNumResults() != 1)
+            return badInput("'{:.60}' is several values, and one is needed. Decimals are written with a point.", text);
+    } catch (const mu::ParserError& error) {
+        return badInput("Cannot read '{:.60}': {}", text, error.GetMsg());
+    }
+    return expression;
+}
+
+double Expression::evaluate() const {
+    return m_parser->Eval();
+}
+
+Result<Exact> evaluate(std::string_view text, const NameLookup& lookup) {
+    if (const auto literal = parseLiteral(text))
+        return *literal;
+    if (const std::string name(trimmed(text)); !name.empty() && std::ranges::all_of(name, isWordCharacter))
+        if (const auto value = lookup(name))
+            return *value;
+    return Expression::compile(text, lookup).map([](const Expression& expression) {
+        return Exact(expression.evaluate());
+    });
+}
+} // namespace wb

@@ -1,0 +1,30 @@
+#include "core/paste/Pieces.h"
+#include "core/support/Text.h"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+
+namespace wb {
+std::string RepairedText::summary() const {
+    std::map<std::string, std::set<int>> linesOf;
+    for (const Change& change : changes)
+        linesOf[change.what].insert(change.line);
+    std::vector<std::string> parts;
+    parts.reserve(linesOf.size());
+    for (const auto& [what, lines] : linesOf)
+        parts.push_back(lines.size() == 1 ? fmt::format("{} (line {})", what, *lines.begin())
+                                          : fmt::format("{} ({} lines)", what, lines.size()));
+    return joined(parts, ", ");
+}
+
+RepairedText repairPaste(std::string_view text) {
+    RepairedText repaired{std::string(withoutBom(text)), {}};
+    for (const auto stage : {removeFences, removeLineNumbers, repairCharacters, restoreEatenMarks})
+        stage(repaired);
+    if (repaired.changes.empty())
+        repaired.text = text;
+    return repaired;
+}
+} // namespace wb

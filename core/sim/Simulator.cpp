@@ -1,0 +1,183 @@
+#include "core/sim/Simulator.h"
+
+#include "core/device/GpuTable.h"
+#include "core/sim/checks/Wording.h"
+#include "core/sim/exec/Grid.h"
+#include "core/sim/lower/Lowering.h"
+#include "core/sim/ops/OpTable.h"
+#include "core/sim/ptx/Parser.h"
+#include "core/support/Text.h"
+
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+namespace wb {
+namespace {
+using namespace sim;
+
+class Simulator final : public Device {
+public:
+    explicit Simulator(int architecture) : m_info(simulatorInfo(architecture)) {}
+
+    Result<> load(const ModuleImage& image) override {
+        if (image.ptx != m_image.ptx || image.ptx.empty()) {
+            m_programs.clear();
+            m_module = {};
+            m_image = image;
+            auto module = ptx::parse(m_image.ptx);
+            if (!module) {
+                m_image = {};
+                return tl::unexpected(module.error());
+            }
+            m_module = std::move(*module);
+        }
+        releaseAll();
+        return createVariables();
+    }
+
+    Result<DeviceAddress> place(const Buffer& buffer) override {
+        buffer.bytes.prefault();
+        Allocation* allocation = m_memory.add({buffer.name, ptx::Space::Global, buffer.bytes.size(), buffer.type.bytes},
+                                              buffer.bytes.data());
+        if (!allocation)
+            return fail(ErrorCode::Unavailable, "The simulator has no addresses left for {}.", buffer.name);
+        if (buffer.written)
+            allocation->written = std::make_unique<WrittenMap>(
+                allocation->bytes, std::min(1U << std::countr_zero(buffer.type.bytes), 16U));
+        m_placed.emplace_back(buffer, allocation);
+        return allocation->address;
+    }
+
+    Result<> placeVariable(const std::string& symbol, const Buffer& buffer, bool overwrite) override {
+        const auto variable = m_module.globals.find(symbol);
+        Allocation* allocation =
+            variable != m_module.globals.end() ? m_memory.find(m_addresses[variable->second]) : nullptr;
+        if (!allocation || allocation->bytes != buffer.bytes.size())
+            return badInput("The compiled code has no variable {} of {}.", buffer.name,
+                            readableBytes(buffer.bytes.size()));
+        if (overwrite)
+            std::ranges::copy(buffer.bytes.span(), allocation->data);
+        m_placed.emplace_back(buffer, allocation);
+        return {};
+    }
+
+    Result<LaunchOutcome> launch(const KernelCall& call, const ProgressHandler& progress) override {
+        WB_TRY(program, programOf(call));
+        for (const auto& [buffer, allocation] : m_placed)
+            if (call.options.trial && !allocation->written)
+                allocation->written = std::make_unique<WrittenMap>(allocation->bytes, 16);
+        const Stopwatch stopwatch;
+        Grid grid(*program, call, m_info, m_memory, progress);
+        grid.run();
+        LaunchOutcome outcome{
+            .output = grid.output(), .kernelMs = stopwatch.milliseconds(), .completed = !grid.isStopped()};
+        outcome.findings = describeFaults(grid.faults.faults(), {m_module, m_image.userFiles, call.geometry,
+                                                                 grid.finishedBlocks(), outcome.kernelMs / 1000});
+        if (grid.hasTimedOut() && std::ranges::count(outcome.findings, "timeout", &Finding::id) == 0)
+            outcome.findings.push_back(
+                {.id = "timeout",
+                 .message =
+                     fmt::format("After {}, {} of {} had finished.", readableTime(outcome.kernelMs),
+                                 groupedDigits(grid.finishedBlocks()), counted(call.geometry.grid.count(), "block")),
+                 .topic = "timeout-slow"});
+        if (grid.printedBytes > limits::outputBytes)
+            outcome.findings.push_back(
+                {.id = "output-capped",
+                 .severity = Severity::Note,
+                 .message = fmt::format("The output was cut off after {}.", readableBytes(limits::outputBytes))});
+        for (const auto& [label, footprint] : grid.footprints)
+            if (label->space == ptx::Space::Global || label == &grid.dynamicShared)
+                outcome.footprints.emplace_back(footprint).buffer = label == &grid.dynamicShared ? "" : label->name;
+        return outcome;
+    }
+
+    Result<> readBack() override {
+        for (const auto& [buffer, allocation] : m_placed) {
+            if (allocation->data != buffer.bytes.data())
+                std::copy_n(allocation->data, buffer.bytes.size(), buffer.bytes.data());
+            if (buffer.written)
+                exportWritten(*allocation->written, buffer);
+        }
+        return {};
+    }
+
+    void releaseAll() override {
+        m_placed.clear();
+        m_memory.truncate(0);
+    }
+
+    bool isLost() const override { return false; }
+
+private:
+    static void exportWritten(const WrittenMap& map, const Buffer& buffer) {
+        buffer.written.prefault();
+        if (buffer.type.bytes == 1U << map.granuleShift)
+            std::memcpy(buffer.written.data(), map.granules.data(), buffer.count());
+        else
+            for (uint64_t element = 0; element < buffer.count(); ++element)
+                buffer.written.data()[element] = std::byte(map.anyIn(element * buffer.type.bytes, buffer.type.bytes));
+    }
+
+    // The same module always gets the same addresses, so its decoded kernels stay valid.
+    Result<> createVariables() {
+        m_addresses.assign(m_module.variables.size(), 0);
+        for (size_t index = 0; index < m_addresses.size(); ++index) {
+            const ptx::Variable& variable = m_module.variables[index];
+            if (variable.space != ptx::Space::Global && variable.space != ptx::Space::Constant)
+                continue;
+            const Allocation* allocation =
+                m_memory.add({demangled(std::string(variable.name)), variable.space, variable.bytes,
+                              variable.typeBytes > 1 ? variable.typeBytes : 0});
+            if (!allocation)
+                return fail(ErrorCode::Unavailable, "The code has more variables than the simulator has addresses.");
+            std::ranges::copy(variable.initializer, reinterpret_cast<uint8_t*>(allocation->data));
+            m_addresses[index] = allocation->address;
+        }
+        for (size_t index = 0; index < m_addresses.size(); ++index)
+            if (const Allocation* allocation = m_memory.find(m_addresses[index]))
+                for (const ptx::Relocation& relocation : m_module.variables[index].relocations) {
+                    const uint64_t bits =
+                        (addressOf(relocation.symbol) + relocation.addend) >> (8 * relocation.firstByte);
+                    std::memcpy(allocation->data + relocation.offset, &bits, relocation.bytes);
+                }
+        return {};
+    }
+
+    uint64_t addressOf(std::string_view symbol) const {
+        if (const auto variable = m_module.globals.find(symbol); variable != m_module.globals.end())
+            return m_addresses[variable->second];
+        const auto function = m_module.functionsByName.find(symbol);
+        return function != m_module.functionsByName.end() ? address::functions + uint64_t(function->second) : 0;
+    }
+
+    Result<const Program*> programOf(const KernelCall& call) {
+        const auto kernel = m_module.functionsByName.find(call.symbol);
+        if (kernel == m_module.functionsByName.end() || !m_module.functions[kernel->second].isKernel ||
+            m_module.functions[kernel->second].body.empty())
+            return badInput("The compiled code has no kernel {}.", demangled(call.symbol));
+        auto known = m_programs.find(kernel->second);
+        if (known == m_programs.end())
+            known = m_programs.emplace(kernel->second, lowerKernel(m_module, kernel->second, m_addresses)).first;
+        if (!std::ranges::equal(known->second.parameterBytes, call.parameters, {}, {}, std::ranges::size))
+            return badInput("The arguments do not have the sizes that {} takes.", demangled(call.symbol));
+        return &known->second;
+    }
+
+    DeviceInfo m_info;
+    ModuleImage m_image;
+    ptx::Module m_module;
+    std::vector<uint64_t> m_addresses;
+    std::map<int, Program> m_programs;
+    GlobalMemory m_memory;
+    std::vector<std::pair<Buffer, Allocation*>> m_placed;
+};
+} // namespace
+
+std::unique_ptr<Device> makeSimulator(int architecture) {
+    return std::make_unique<Simulator>(architecture);
+}
+
+void warmUpSimulator() {
+    tbb::parallel_for(0, tbb::this_task_arena::max_concurrency(), [](int) { sim::opTable(); });
+}
+} // namespace wb

@@ -1,0 +1,115 @@
+#include "core/sim/checks/MemoryChecks.h"
+
+#include "core/sim/checks/Shadow.h"
+#include "core/sim/exec/Block.h"
+
+#include <cstring>
+
+namespace wb::sim {
+namespace {
+void markWritten(const Access& access, WrittenMap& map) {
+    if (access.isDense)
+        return map.set(access.denseOffset(), access.denseBytes(), true);
+    uint8_t* granules = map.granules.data();
+    const uint32_t shift = map.granuleShift;
+    for (uint32_t part = 0, parts = access.bytes >> shift; part < parts; ++part)
+        for (const uint32_t lane : Lanes{access.lanes})
+            granules[(access.offsets[lane] >> shift) + part] = 1;
+}
+
+// A wide load counts only if none of it was written, since structs have padding.
+LaneMask unwrittenLanes(const Access& access, const WrittenMap& map) {
+    const uint8_t* granules = map.granules.data();
+    const uint32_t shift = map.granuleShift;
+    if (access.isDense && !std::memchr(granules + (access.denseOffset() >> shift), 0, access.denseBytes() >> shift))
+        return 0;
+    LaneMask unwritten = 0;
+    for (const uint32_t lane : Lanes{access.lanes})
+        if (granules[access.offsets[lane] >> shift] == 0 && !map.anyIn(access.offsets[lane], access.bytes))
+            unwritten |= laneBit(lane);
+    return unwritten;
+}
+
+Footprint& extendFootprint(Warp& warp, const Allocation& allocation, AccessKind kind, int64_t endBytes) {
+    Footprint& footprint = warp.block->grid.footprints[allocation.label];
+    footprint.endBytes = std::max(footprint.endBytes, uint64_t(std::max<int64_t>(endBytes, 0)));
+    footprint.read |= !writes(kind);
+    footprint.written |= writes(kind);
+    footprint.updatedAtomically |= kind == AccessKind::Atomic;
+    return footprint;
+}
+
+void checkWritten(const Access& access, Warp& warp, WrittenMap& map) {
+    const Allocation& allocation = access.allocation;
+    const bool isStore = access.payload != nullptr;
+    const bool mayBePadding = allocation.laneStride != 0 && access.op.step->onlyCopies;
+    const bool isExchange = access.kind == AccessKind::Atomic && access.op.step->onlyCopies;
+    if (!isStore && !mayBePadding && !isExchange && warp.block->grid.options.checks && !map.isFull)
+        if (const LaneMask lanes = unwrittenLanes(access, map)) {
+            const uint32_t lane = firstLane(lanes);
+            const int64_t offset = access.offsets[lane] - lane * allocation.laneStride;
+            if (warp.block->grid.options.trial)
+                extendFootprint(warp, allocation, access.kind, 0).readFirst = true;
+            else
+                warp.report({.kind = FaultKind::UninitializedRead,
+                             .site = {access.op.step->position, access.kind},
+                             .memory = allocation.label,
+                             .offset = offset,
+                             .bytes = access.bytes},
+                            lanes);
+        }
+    if (writes(access.kind))
+        markWritten(access, map);
+}
+} // namespace
+
+void checkAccess(const Access& access, Warp& warp) {
+    Allocation& allocation = access.allocation;
+    Block& block = *warp.block;
+    if (allocation.shadow)
+        allocation.shadow->observe(access, warp.index,
+                                   {block.ordering, block.grid.program.sites, block.faults, block.index});
+    if (allocation.written)
+        checkWritten(access, warp, *allocation.written);
+    if (block.grid.options.trial)
+        for (const uint32_t lane : Lanes{access.lanes})
+            extendFootprint(warp, allocation, access.kind, int64_t(access.offsets[lane]) + access.bytes);
+}
+
+void reportBadAccess(const Op& op, Warp& warp, LaneMask lanes, uint64_t address, uint32_t bytes,
+                     const Allocation* allocation) {
+    Fault fault{
+        .kind = FaultKind::WildPointer, .site = {op.step->position, op.access}, .bytes = bytes, .value = address};
+    if (!allocation && op.step->space == ptx::Space::Shared) { // the hardware looks at 32 bits only
+        address = uint32_t(address);
+        allocation = warp.find(address);
+    }
+    if (allocation) {
+        fault.memory = allocation->label;
+        fault.offset = int64_t(address - allocation->address);
+        const bool isInside = fault.offset >= 0 && uint64_t(fault.offset) + bytes <= allocation->bytes;
+        fault.kind = allocation->isFreed                   ? FaultKind::UseAfterFree
+                     : !isInside || address != fault.value ? FaultKind::OutOfBounds
+                     : address % bytes != 0                ? FaultKind::Misaligned
+                                                           : FaultKind::ReadOnly;
+    }
+    // In a trial, the sizes of buffers and of dynamic shared memory are what is being found out.
+    const bool isOpenEnded =
+        allocation && (allocation->label->isDynamic || (allocation->spansBlocks && allocation->storage.size() == 0));
+    if (!warp.block->grid.options.trial || !isOpenEnded)
+        warp.report(fault, lanes);
+    else
+        extendFootprint(warp, *allocation, op.access, fault.offset + bytes);
+}
+
+void watch(Allocation& allocation, const Usage& usage, const LaunchOptions& options) {
+    const bool canRace =
+        usage.isWritten && usage.hasPlainAccess && allocation.laneStride == 0 && !allocation.isReadOnly;
+    allocation.shadow.reset();
+    if (options.checks && !options.trial && canRace)
+        allocation.shadow = std::make_shared<Shadow>(allocation.bytes, usage.narrowestBytes);
+    if (allocation.written)
+        allocation.written->refine(usage.narrowestBytes);
+    allocation.isWatched = allocation.shadow || allocation.written || options.trial;
+}
+} // namespace wb::sim

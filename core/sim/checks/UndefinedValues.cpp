@@ -1,0 +1,38 @@
+#include "core/sim/checks/UndefinedValues.h"
+
+#include "core/sim/exec/Warp.h"
+
+namespace wb::sim {
+namespace {
+LaneMask undefinedInputs(const Step& step, Warp& warp) {
+    LaneMask lanes = 0;
+    if (step.role == Role::Select) {
+        for (const uint32_t lane : Lanes{warp.active})
+            lanes |=
+                warp.undefined(step.inputs[warp.lanes<uint32_t>(step.inputs[2])[lane] != 0 ? 0 : 1]) & laneBit(lane);
+        return lanes;
+    }
+    for (const Register input : step.inputs)
+        lanes |= warp.undefined(input);
+    return lanes & warp.active;
+}
+} // namespace
+
+const Op* runTracingUndefined(const Op* op, Warp& warp) {
+    for (; op; op = op->run(*op, warp)) {
+        const Step& step = *op->step;
+        if (step.role == Role::Collective) // it knows which lane each value comes from
+            continue;
+        const LaneMask lanes = undefinedInputs(step, warp);
+        if (lanes != 0 && step.role == Role::Memory && writes(step.access) && step.space != ptx::Space::Local &&
+            step.space != ptx::Space::Parameter)
+            warp.report({.kind = FaultKind::UndefinedShuffle,
+                         .site = {warp.undefinedSource->step->position},
+                         .otherSite = {step.position}},
+                        lanes);
+        for (const Register output : step.outputs)
+            warp.undefined(output) = (warp.undefined(output) & ~warp.active) | lanes;
+    }
+    return nullptr;
+}
+} // namespace wb::sim

@@ -1,0 +1,233 @@
+#include "core/sim/checks/Wording.h"
+
+#include "core/sim/ptx/SourceMap.h"
+#include "core/support/Text.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+namespace wb::sim {
+namespace {
+const char* verbOf(AccessKind kind) {
+    return kind == AccessKind::Atomic   ? "atomically updated"
+           : kind == AccessKind::Update ? "updated"
+           : writes(kind)               ? "wrote"
+                                        : "read";
+}
+
+std::string featureOf(std::string_view instruction) {
+    const std::string_view stem = instruction.substr(0, instruction.find('.'));
+    if (isOneOf(stem, "tex tld4 txq suld sust sured suq istypep"))
+        return "textures and surfaces";
+    if (stem == "wgmma" || stem == "setmaxnreg")
+        return "warpgroup instructions (wgmma)";
+    if (contains(instruction, "bulk") || contains(instruction, "tensormap") || contains(instruction, "_tx"))
+        return "the tensor memory accelerator (TMA)";
+    if (contains(instruction, "cluster") || isOneOf(stem, "mapa getctarank"))
+        return "thread block clusters";
+    return contains(instruction, "cudaLaunchDevice") || contains(instruction, "cudaCDP") ? "dynamic parallelism"
+                                                                                         : "this instruction";
+}
+
+class Writer {
+public:
+    Writer(const Fault& fault, const WordingContext& context) : m_fault(fault), m_context(context) {}
+
+    Finding write() {
+        const std::vector<Location> places = locationsOf(m_fault.site);
+        m_finding.location = places.empty() ? Location() : places.front();
+        for (size_t outer = 1; outer < places.size(); ++outer)
+            m_finding.related.push_back({places[outer], "called from here"});
+        if (m_fault.memory)
+            m_finding.facts["name"] = m_fault.memory->name;
+        describe();
+        if (m_fault.threads > 1 && m_fault.kind != FaultKind::Timeout && m_fault.kind != FaultKind::Unsupported)
+            m_finding.message += fmt::format(" {} did the same.", counted(m_fault.threads - 1, "more thread"));
+        return m_finding;
+    }
+
+private:
+    std::vector<Location> locationsOf(Site site) const {
+        return ptx::userLocations(m_context.module, site.position, m_context.userFiles);
+    }
+
+    std::string nameOf(ThreadId id) const {
+        return fmt::format("{} of block {}", formatPosition(m_context.geometry.block.position(id.thread)),
+                           formatPosition(m_context.geometry.grid.position(id.block)));
+    }
+
+    template <typename... Args>
+    void say(const char* id, const char* topic, fmt::format_string<Args...> predicate, Args&&... args) {
+        m_finding.id = id;
+        m_finding.topic = topic;
+        m_finding.message =
+            fmt::format("Thread {} {}", nameOf(m_fault.thread), fmt::format(predicate, std::forward<Args>(args)...));
+    }
+
+    /// Notes the other site, and returns "on line 7". For inlined code, it names the outermost line that differs.
+    std::string relate(const char* note) {
+        const std::vector<Location> own = locationsOf(m_fault.site);
+        const std::vector<Location> places = locationsOf(m_fault.otherSite);
+        if (places.empty())
+            return "elsewhere";
+        const auto differing = std::ranges::mismatch(places, own).in1;
+        const Location& place = differing != places.end() ? *differing : places.front();
+        m_finding.related.insert(m_finding.related.begin(), {place, note});
+        return fmt::format("on line {}", place.line);
+    }
+
+    uint32_t elementBytes() const {
+        return m_fault.memory->elementBytes != 0 ? m_fault.memory->elementBytes : m_fault.bytes;
+    }
+
+    std::string element(int64_t offset) const {
+        const int64_t index = offset >= 0 ? offset / elementBytes() : (offset + 1) / int64_t(elementBytes()) - 1;
+        const std::string& name = m_fault.memory->name;
+        if (contains(name, " "))
+            return fmt::format("element {} of {}", index, name);
+        return m_fault.memory->bytes == elementBytes() && index == 0 && m_fault.memory->space == ptx::Space::Shared
+                   ? name
+                   : fmt::format("{}[{}]", name, index);
+    }
+
+    const char* verb() const { return verbOf(m_fault.site.access); }
+
+    void describeOutOfBounds() {
+        const MemoryLabel& memory = *m_fault.memory;
+        const bool isShared = memory.space == ptx::Space::Shared;
+        const std::string owner =
+            contains(memory.name, " ") ? "it" : (isShared ? "the shared array " : "") + memory.name;
+        // A wide access that starts inside is named by the first element outside.
+        const int64_t stray = m_fault.offset < 0 ? m_fault.offset : std::max(m_fault.offset, int64_t(memory.bytes));
+        const char* topic = memory.space == ptx::Space::Local ? "out-of-bounds-local"
+                            : m_fault.offset < 0 || m_fault.offset >= int64_t(0xf0000000) * elementBytes()
+                                ? "out-of-bounds-negative"
+                            : !isShared        ? "out-of-bounds"
+                            : memory.isDynamic ? "out-of-bounds-dynamic-shared"
+                                               : "out-of-bounds-shared";
+        const std::string size = counted(memory.bytes / elementBytes(), "element");
+        m_finding.facts["bytes"] = std::to_string(memory.bytes);
+        say("out-of-bounds", topic, "{} {}, but {} has {}.", verb(), element(stray), owner, replaced(size, ",", ""));
+    }
+
+    void describeRace() {
+        const auto isUpdate = [](Site site) { return site.access == AccessKind::Update; };
+        const std::string where = relate("the other access");
+        const bool onOneLine =
+            !m_finding.related.empty() && m_finding.related[0].location.line == m_finding.location.line;
+        const bool bothWrite = writes(m_fault.site.access) && writes(m_fault.otherSite.access);
+        const char* topic = isUpdate(m_fault.site) && isUpdate(m_fault.otherSite) && onOneLine ? "race-update"
+                            : bothWrite && onOneLine                                           ? "race-writes"
+                            : m_fault.reach() == 2                                             ? "race-blocks"
+                            : m_fault.reach() == 1                                             ? "race"
+                                                                                               : "race-warp";
+        say("race", topic, "{} {}, and thread {} {} it {}, with nothing to order the two.", verb(),
+            element(m_fault.offset), nameOf(m_fault.other), verbOf(m_fault.otherSite.access), where);
+    }
+
+    void describeTimeout() {
+        const uint64_t blocks = m_context.geometry.grid.count();
+        say("timeout", m_context.finishedBlocks > 0 ? "timeout-slow" : "timeout",
+            "was still in this loop after {:.3g} s. {} of {} had finished.", m_context.seconds,
+            groupedDigits(m_context.finishedBlocks), counted(blocks, "block"));
+    }
+
+    void describe() {
+        const Fault& fault = m_fault;
+        const uint32_t lane = fault.thread.thread % warpSize;
+        switch (fault.kind) {
+        case FaultKind::OutOfBounds: return describeOutOfBounds();
+        case FaultKind::Race: return describeRace();
+        case FaultKind::Timeout: return describeTimeout();
+        case FaultKind::Misaligned:
+            m_finding.facts["bytes"] = std::to_string(fault.bytes);
+            return say("misaligned", "", "{} {} bytes at byte {} of {}, which is not a multiple of {}.", verb(),
+                       fault.bytes, fault.offset, fault.memory->name, fault.bytes);
+        case FaultKind::UseAfterFree:
+            return say("use-after-free", "", "{} {}, which had been freed.", verb(), element(fault.offset));
+        case FaultKind::WildPointer:
+            if (fault.value >> 32 != 0 && fault.value < address::hostEnd)
+                return say("host-pointer", "", "{} address {:#x}, which is in the host's memory.", verb(), fault.value);
+            return say("out-of-bounds", "wild-pointer", "{} address {:#x}, which {}.", verb(), fault.value,
+                       fault.value >> address::sharedShift == 0 ? "comes from a null pointer" : "belongs to no buffer");
+        case FaultKind::ReadOnly:
+            return say("out-of-bounds", "read-only-memory", "{} {}, which is read-only for kernels.", verb(),
+                       element(fault.offset));
+        case FaultKind::BadFree:
+            return say("use-after-free", "bad-free", "freed address {:#x}, which is not a live block from malloc.",
+                       fault.value);
+        case FaultKind::UninitializedRead:
+            return say("uninitialized-read",
+                       fault.memory->space == ptx::Space::Shared  ? "uninitialized-shared"
+                       : fault.memory->space == ptx::Space::Local ? "uninitialized-local"
+                                                                  : "",
+                       "{} {} before anything had written it.",
+                       fault.site.access == AccessKind::Atomic ? verb() : "read", element(fault.offset));
+        case FaultKind::BarrierMismatch:
+            return say("barrier-divergence", "", "waited at this barrier while thread {} waited at the one {}.",
+                       nameOf(fault.other), relate("the other barrier"));
+        case FaultKind::BarrierSkipped:
+            return say("barrier-divergence", "barrier-skipped",
+                       "went around this barrier, by the condition {}, and carried on while thread {} waited at it.",
+                       relate("the condition"), nameOf(fault.other));
+        case FaultKind::BarrierDeadlock:
+            return say("barrier-divergence", "barrier-deadlock",
+                       "waited at a barrier that too few threads can still reach.");
+        case FaultKind::LaneNotInMask:
+            return say("warp-mask", "", "is lane {}, which the mask {:#010x} of this call leaves out.", lane,
+                       fault.value);
+        case FaultKind::LanesMissing:
+            return say("warp-mask", "warp-lanes-missing",
+                       "waited here for the lanes in the mask {:#010x}, but lane {} never came.", fault.value,
+                       fault.other.thread % warpSize);
+        case FaultKind::UndefinedShuffle:
+            return say("warp-mask", "warp-absent-lane",
+                       "stored a value {} that this shuffle took from a lane that was not taking part.",
+                       relate("the value is stored here"));
+        case FaultKind::Assertion: return say("assert", "", "failed assert({}).", fault.text);
+        case FaultKind::Trap: return say("trap", "", "reached a trap.");
+        case FaultKind::StackOverflow:
+            return say("stack-overflow", "", "ran out of stack, {} deep.", counted(fault.value, "call"));
+        case FaultKind::Unsupported:
+            m_finding.facts["feature"] = featureOf(fault.text);
+            return say("needs-gpu", "", "reached {}, which the simulator does not have.", fault.text);
+        }
+    }
+
+    const Fault& m_fault;
+    const WordingContext& m_context;
+    Finding m_finding;
+};
+} // namespace
+
+Findings describeFaults(std::vector<Fault> faults, const WordingContext& context) {
+    // A read that merely came too early is reported as the race that it is.
+    std::set<const MemoryLabel*> raced;
+    for (const Fault& fault : faults)
+        if (fault.kind == FaultKind::Race)
+            raced.insert(fault.memory);
+    std::erase_if(faults, [&](const Fault& fault) {
+        return fault.kind == FaultKind::UninitializedRead && raced.contains(fault.memory) &&
+               fault.site.access == AccessKind::Read;
+    });
+    std::ranges::stable_sort(faults, [](const Fault& a, const Fault& b) {
+        return std::tuple(a.kind, -a.reach(), a.thread, a.site) < std::tuple(b.kind, -b.reach(), b.thread, b.site);
+    });
+
+    // One line often makes several accesses, and unrolling repeats each of them.
+    Findings findings;
+    std::set<std::tuple<std::string, std::string, int, std::string>> seen;
+    for (const Fault& fault : faults) {
+        Finding finding = Writer(fault, context).write();
+        const bool isTimeout = fault.kind == FaultKind::Timeout;
+        if (seen.emplace(finding.id, isTimeout ? "" : finding.location.file, isTimeout ? 0 : finding.location.line,
+                         fault.memory ? fault.memory->name : "")
+                .second)
+            findings.push_back(std::move(finding));
+    }
+    std::ranges::stable_sort(
+        findings, {}, [](const Finding& finding) { return std::tie(finding.location.file, finding.location.line); });
+    return findings;
+}
+} // namespace wb::sim

@@ -1,0 +1,207 @@
+#include "core/sim/exec/Grid.h"
+
+#include "core/sim/checks/MemoryChecks.h"
+#include "core/sim/exec/Block.h"
+
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <cstring>
+
+namespace wb::sim {
+namespace {
+constexpr double graceAfterFaultMs = 3000; // a faulty kernel may well loop for ever on the zeros that it read
+constexpr double progressIntervalMs = 100;
+constexpr uint64_t trialBlocks = 24;
+constexpr uint64_t threadsPerChunk = 8192;
+} // namespace
+
+/// One core's share of the work. It runs a block to its end, unless that block spins while it waits for another:
+/// then it takes on more blocks and gives each a turn, as a GPU would with all that are resident.
+class Grid::Runner {
+public:
+    Runner(Grid& grid, uint64_t chunk) : m_grid(grid), m_chunk(chunk) {}
+
+    void run() {
+        while (!m_grid.m_stopped && (admitBlock() || !m_resident.empty())) {
+            bool progressed = true;
+            while (progressed && !m_resident.empty() && !m_grid.m_stopped)
+                progressed = giveTurns();
+        }
+        for (const auto& block : m_resident)
+            block->end();
+        m_grid.m_finishedBlocks += m_finished;
+    }
+
+private:
+    bool admitBlock() {
+        const bool isExtra = !m_resident.empty();
+        if (isExtra && m_grid.m_residentBlocks >= m_grid.m_mostResident)
+            return false;
+        if (m_next == m_end && !takeChunk())
+            return false;
+        m_grid.m_residentBlocks += isExtra;
+        m_resident.push_back(m_spare ? std::move(m_spare) : std::make_unique<Block>(m_grid));
+        // A trial takes the first and the last blocks, which reach the ends of the buffers.
+        const uint64_t skipped = m_next >= trialBlocks / 2 ? m_grid.geometry.grid.count() - m_grid.m_blocksToRun : 0;
+        m_resident.back()->begin(m_next++ + skipped);
+        return true;
+    }
+
+    bool takeChunk() {
+        if (m_finished > 0) {
+            m_grid.m_finishedBlocks += std::exchange(m_finished, 0);
+            m_grid.m_latestFinishMs = m_grid.m_stopwatch.milliseconds();
+        }
+        m_next = std::min(m_grid.m_nextBlock.fetch_add(m_chunk), m_grid.m_blocksToRun);
+        m_end = std::min(m_next + m_chunk, m_grid.m_blocksToRun);
+        return m_next < m_end && m_grid.shouldContinue();
+    }
+
+    bool giveTurns() {
+        bool progressed = false;
+        for (size_t at = 0; at < m_resident.size();) {
+            const Block::Turn turn = m_resident[at]->run();
+            progressed |= turn != Block::Turn::Stalled;
+            if (turn != Block::Turn::Finished) {
+                ++at;
+                continue;
+            }
+            if (m_resident[at]->end())
+                m_grid.m_latestFinishMs = m_grid.m_stopwatch.milliseconds();
+            ++m_finished;
+            m_spare = std::move(m_resident[at]);
+            m_resident.erase(m_resident.begin() + ptrdiff_t(at));
+            if (!m_resident.empty())
+                --m_grid.m_residentBlocks;
+        }
+        return progressed;
+    }
+
+    Grid& m_grid;
+    const uint64_t m_chunk;
+    uint64_t m_next = 0;
+    uint64_t m_end = 0;
+    uint64_t m_finished = 0;
+    std::vector<std::unique_ptr<Block>> m_resident;
+    std::unique_ptr<Block> m_spare;
+};
+
+Grid::Grid(const Program& program, const KernelCall& call, const DeviceInfo& device, GlobalMemory& memory,
+           const ProgressHandler& progress)
+    : program(program), call(call), geometry(call.geometry), options(call.options), device(device), memory(memory),
+      stampLayout(call.geometry.grid.count(), program.sites.size()), dynamicShared(program.sharedArrays[0]),
+      m_progress(progress), m_parameterAddresses(call.parameters.size()) {
+    dynamicShared.bytes = geometry.sharedBytes;
+    for (const auto& [value, slot] : program.fixedValues) {
+        if (value.kind == FixedValue::ParameterAddress && m_parameterAddresses[value.index] == 0) {
+            const auto& bytes = call.parameters[value.index];
+            const Allocation* copy = memory.add({"a kernel parameter", ptx::Space::Parameter, bytes.size()});
+            std::ranges::copy(bytes, copy->data);
+            m_parameterAddresses[value.index] = copy->address;
+        } else if (value.kind == FixedValue::Special && value.index == FixedValue::GridWorkspaceLow) {
+            m_workspace = memory.add({"the grid's barrier", ptx::Space::Global, 8})->address;
+        }
+    }
+    for (size_t index = 0; index < memory.count(); ++index)
+        if (Allocation& allocation = *memory.at(index); !allocation.isFreed)
+            watch(allocation, usageOf(allocation), options);
+
+    m_blocksToRun =
+        options.trial && !program.polls ? std::min(geometry.grid.count(), trialBlocks) : geometry.grid.count();
+    const uint64_t perSm =
+        std::min<uint64_t>(device.limits.blocksPerSm, device.limits.threadsPerSm / geometry.block.count());
+    m_mostResident = perSm * device.smCount;
+}
+
+Grid::~Grid() {
+    for (size_t index = 0; index < memory.count(); ++index)
+        memory.at(index)->shadow.reset();
+}
+
+void Grid::run() {
+    const uint64_t cores =
+        options.trial ? 1 : std::min<uint64_t>(tbb::this_task_arena::max_concurrency(), m_blocksToRun);
+    // Blocks that wait for each other must start in order. Others go in runs, which keeps cores on separate memory.
+    const uint64_t chunk =
+        program.polls
+            ? 1
+            : std::max<uint64_t>(std::min(threadsPerChunk / geometry.block.count(), m_blocksToRun / cores / 8), 1);
+    tbb::parallel_for(uint64_t(0), cores, [&](uint64_t) { Runner(*this, chunk).run(); });
+}
+
+uint64_t Grid::uniformValue(const FixedValue& value) const {
+    if (value.kind == FixedValue::Literal || value.kind == FixedValue::Address)
+        return value.bits;
+    if (value.kind == FixedValue::ParameterAddress)
+        return m_parameterAddresses[value.index] + value.bits;
+    if (value.kind == FixedValue::Parameter) {
+        uint64_t bits = 0;
+        std::memcpy(&bits, call.parameters[value.index].data() + value.bits, value.parameterBytes);
+        const int unused = 64 - 8 * value.parameterBytes;
+        return value.isSigned ? uint64_t(int64_t(bits << unused) >> unused) : bits;
+    }
+    switch (value.index) {
+    case FixedValue::BlockSize: return geometry.block[value.bits];
+    case FixedValue::GridSize: return geometry.grid[value.bits];
+    case FixedValue::SmCount: return uint64_t(device.smCount);
+    case FixedValue::DynamicSharedBytes: return geometry.sharedBytes;
+    case FixedValue::TotalSharedBytes: {
+        uint64_t total = geometry.sharedBytes;
+        for (const MemoryLabel& array : program.sharedArrays)
+            total += array.bytes;
+        return total;
+    }
+    case FixedValue::GridWorkspaceHigh: return m_workspace >> 32;
+    case FixedValue::GridWorkspaceLow: return uint32_t(m_workspace);
+    default: return 0;
+    }
+}
+
+Usage Grid::usageOf(const Allocation& allocation) const {
+    const auto regionOf = [](uint64_t address) {
+        return address >> 32 == 0 ? address >> address::sharedShift : address >> address::regionShift << 32;
+    };
+    Usage usage;
+    for (const auto& [space, untraced] : program.untracedUsage)
+        if (space == ptx::Space::Generic || space == allocation.label->space)
+            usage.add(untraced);
+    for (const auto& [value, traced] : program.usageThrough)
+        if (regionOf(uniformValue(value)) == regionOf(allocation.address))
+            usage.add(traced);
+    return usage;
+}
+
+void Grid::onFault() {
+    double none = 0;
+    m_firstFaultMs.compare_exchange_strong(none, m_stopwatch.milliseconds());
+}
+
+bool Grid::shouldContinue() {
+    const double now = m_stopwatch.milliseconds();
+    const double deadline = options.timeoutSeconds > 0 ? options.timeoutSeconds * 1000
+                                                       : m_latestFinishMs + limits::defaultRunSeconds * 1000;
+    if (now > deadline)
+        m_timedOut = m_stopped = true;
+    else if (m_firstFaultMs > 0 && (options.trial || now > m_firstFaultMs + graceAfterFaultMs))
+        m_stopped = true;
+    if (m_progress && now > m_latestProgressMs + progressIntervalMs) {
+        const std::scoped_lock lock(m_mutex);
+        m_latestProgressMs = now;
+        m_progress(double(m_finishedBlocks) / double(m_blocksToRun));
+    }
+    return !m_stopped;
+}
+
+void Grid::addOutput(uint64_t block, std::string text) {
+    const std::scoped_lock lock(m_mutex);
+    m_output[block] = std::move(text);
+}
+
+std::string Grid::output() const {
+    std::string all;
+    for (const auto& [block, text] : m_output)
+        all += text;
+    return all;
+}
+} // namespace wb::sim

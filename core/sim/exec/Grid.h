@@ -1,0 +1,69 @@
+#pragma once
+#include "core/device/Device.h"
+#include "core/sim/checks/Ordering.h"
+#include "core/sim/memory/GlobalMemory.h"
+#include "core/sim/memory/StripeLocks.h"
+#include "core/support/Stopwatch.h"
+
+namespace wb::sim {
+/// One launch: the state that its blocks share, and the spreading of blocks over cores.
+class Grid {
+public:
+    Grid(const Program& program, const KernelCall& call, const DeviceInfo& device, GlobalMemory& memory,
+         const ProgressHandler& progress);
+    Grid(const Grid&) = delete;
+    Grid& operator=(const Grid&) = delete;
+    ~Grid();
+
+    void run();
+
+    /// How the kernel may use an allocation, whichever way its address gets there.
+    Usage usageOf(const Allocation& allocation) const;
+    /// The value of a fixed register that is the same for every thread of the launch.
+    uint64_t uniformValue(const FixedValue& value) const;
+    /// Looks at the clock, reports progress, and says whether to go on.
+    bool shouldContinue();
+    void onFault();
+    void abort() { m_stopped = true; }
+    bool isStopped() const { return m_stopped; }
+    bool hasTimedOut() const { return m_timedOut; }
+    uint64_t finishedBlocks() const { return m_finishedBlocks; }
+    void addOutput(uint64_t block, std::string text);
+    /// Everything printed, block by block.
+    std::string output() const;
+
+    const Program& program;
+    const KernelCall& call;
+    const Geometry& geometry;
+    const LaunchOptions& options;
+    const DeviceInfo& device;
+    GlobalMemory& memory;
+    const StampLayout stampLayout;
+    MemoryLabel dynamicShared;
+    FenceLog fences;
+    StripeLocks locks;
+    FaultLog faults;
+    std::map<const MemoryLabel*, Footprint> footprints; ///< Trials only, which run on one core.
+    std::atomic<uint64_t> printedBytes = 0;
+
+private:
+    class Runner;
+
+    const ProgressHandler& m_progress;
+    Stopwatch m_stopwatch;
+    std::vector<uint64_t> m_parameterAddresses;
+    uint64_t m_workspace = 0;
+    uint64_t m_blocksToRun = 0;
+    uint64_t m_mostResident = 0;
+    std::atomic<bool> m_stopped = false;
+    std::atomic<bool> m_timedOut = false;
+    std::atomic<double> m_firstFaultMs = 0;
+    alignas(64) std::atomic<uint64_t> m_nextBlock = 0;
+    std::atomic<uint64_t> m_finishedBlocks = 0;
+    std::atomic<uint64_t> m_residentBlocks = 0;
+    std::atomic<double> m_latestFinishMs = 0;
+    std::atomic<double> m_latestProgressMs = 0;
+    std::mutex m_mutex;
+    std::map<uint64_t, std::string> m_output;
+};
+} // namespace wb::sim

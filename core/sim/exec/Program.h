@@ -1,0 +1,176 @@
+#pragma once
+#include "core/sim/exec/Lanes.h"
+#include "core/sim/memory/Allocation.h"
+
+#include <deque>
+#include <map>
+
+namespace wb::sim {
+struct Op;
+struct Warp;
+
+/// Runs an operation for the warp's active lanes. Returns the next one, or null when these lanes stop for now.
+using Handler = const Op* (*)(const Op&, Warp&);
+
+enum class AccessKind : uint8_t {
+    Read,
+    ReadForUpdate, ///< Followed at once by an Update of the same address, which stands for both in race checks.
+    VolatileRead,
+    StrongRead, ///< An atomic load, a volatile poll, or the read that starts a compare-and-swap loop.
+    Write,
+    Update,
+    VolatileWrite,
+    Atomic,
+};
+
+inline bool writes(AccessKind kind) {
+    return kind >= AccessKind::Write;
+}
+
+inline bool acquires(AccessKind kind) {
+    return kind == AccessKind::VolatileRead || kind == AccessKind::StrongRead || kind == AccessKind::Atomic;
+}
+
+/// What the passes over the code need to know about a step.
+enum class Role : uint8_t {
+    Arithmetic, ///< Depends only on its inputs, and changes only its outputs.
+    Scaling,    ///< Arithmetic whose result is no pointer, whatever went in.
+    Opaque,     ///< Arithmetic whose result may be any pointer.
+    Select,
+    Copy,
+    Alias, ///< A copy whose source does not change while the copy is in use.
+    Memory,
+    Effect,
+    Collective, ///< Lanes may wait here for others.
+    Barrier,
+    Call,
+    Control,
+};
+
+/// A virtual register while lowering; a byte offset in the warp's registers once the program is built.
+using Register = uint32_t;
+
+/// One operation in full. Op holds the part of it that is needed all the time.
+struct Step {
+    enum class Contractible : uint8_t { No, Multiply, Add, Subtract, Negate };
+
+    Handler run = nullptr;
+    Role role = Role::Arithmetic;
+    std::vector<Register> outputs;
+    std::vector<Register> inputs; ///< For Memory, the address comes first.
+    int position = -1;            ///< In ptx::Module::positions.
+    bool hasOwnLine = true;
+    uint64_t immediate = 0; ///< For Memory, the offset. Else the handler's own modifiers.
+    Handler inner = nullptr;
+    Contractible contractible = Contractible::No;
+
+    ptx::Space space = ptx::Space::Generic;
+    AccessKind access = AccessKind::Read;
+    uint8_t accessBytes = 0; ///< Of one lane, all components together.
+    bool onlyCopies = false; ///< What it reads is stored again or dropped, so it need not have been written.
+    bool isFence = false;
+    uint64_t (*combine)(uint64_t old, uint64_t operand, uint64_t swap) = nullptr;
+
+    std::vector<int> list; ///< A call's argument variables, or a jump table's operations.
+    int resultVariable = -1;
+    int callee = -1;
+    std::string text; ///< What an unsupported instruction is called.
+};
+
+struct alignas(64) Op {
+    Handler run = nullptr;
+    std::array<uint32_t, 6> slots{}; ///< The step's outputs, then its inputs, as far as they fit.
+    LaneMask spareLanes = 0;         ///< All, if the output is a temporary that inactive lanes will never read.
+    int32_t jump = 0;                ///< From this operation to a branch's target.
+    uint64_t immediate = 0;
+    const Step* step = nullptr;
+    uint32_t site = 0;
+    AccessKind access = AccessKind::Read;
+    uint8_t accessBytes = 0;
+};
+
+/// A register that no instruction writes.
+struct FixedValue {
+    enum Kind : uint8_t { Literal, Address, Parameter, ParameterAddress, Special };
+    enum SpecialRegister : uint8_t {
+        ThreadIndex,
+        BlockSize,
+        BlockIndex,
+        GridSize,
+        LaneId,
+        WarpId,
+        SmId,
+        SmCount,
+        LaneMaskEq,
+        LaneMaskLt,
+        LaneMaskLe,
+        LaneMaskGt,
+        LaneMaskGe,
+        DynamicSharedBytes,
+        TotalSharedBytes,
+        GridWorkspaceHigh,
+        GridWorkspaceLow,
+    };
+    Kind kind = Literal;
+    uint8_t laneBytes = 4;
+    uint64_t bits = 0;  ///< The literal, the offset in the parameter, or the axis of the special register.
+    uint32_t index = 0; ///< The parameter, or the SpecialRegister.
+    uint8_t parameterBytes = 0;
+    bool isSigned = false;
+
+    auto operator<=>(const FixedValue&) const = default;
+};
+
+struct Slot {
+    uint32_t offset = 0;
+    uint32_t laneBytes = 4;
+};
+
+struct DeviceFunction {
+    int entry = -1;
+    std::vector<int> parameters; ///< These three are indices in Program::locals.
+    int result = -1;
+    std::vector<int> arrays;
+    bool isRecursive = false;
+    uint32_t frameSlot = 0;       ///< Recursive only: holds the part of a local address that tells activations apart.
+    std::vector<Slot> savedSlots; ///< Recursive only.
+};
+
+/// Identifies an access in the race shadow and in findings.
+struct Site {
+    int position = -1;
+    AccessKind access = AccessKind::Read;
+
+    auto operator<=>(const Site&) const = default;
+};
+
+/// How the code may use some memory.
+struct Usage {
+    uint32_t narrowestBytes = 16;
+    bool isWritten = false;
+    bool hasPlainAccess = false;
+
+    void add(const Usage& other) {
+        narrowestBytes = std::min(narrowestBytes, other.narrowestBytes);
+        isWritten |= other.isWritten;
+        hasPlainAccess |= other.hasPlainAccess;
+    }
+};
+
+/// A kernel and all that it calls, decoded for execution.
+struct Program {
+    std::vector<Op> ops;
+    std::deque<Step> steps;
+    std::vector<DeviceFunction> functions; ///< As in ptx::Module::functions; only those in use have an entry.
+    int kernel = 0;
+    std::vector<uint64_t> parameterBytes;
+    uint32_t registerBytes = 0;                               ///< Of one warp.
+    std::vector<std::pair<FixedValue, uint32_t>> fixedValues; ///< With their slots.
+    std::vector<MemoryLabel> sharedArrays{1};                 ///< The first is the dynamic shared memory.
+    std::vector<MemoryLabel> locals;
+    std::vector<Site> sites;
+    std::map<FixedValue, Usage> usageThrough;  ///< Of the memory that each fixed value points to.
+    std::map<ptx::Space, Usage> untracedUsage; ///< By accesses whose address has an unknown origin.
+    bool polls = false;
+};
+} // namespace wb::sim

@@ -1,0 +1,130 @@
+#include "core/sim/lower/Code.h"
+#include "core/sim/ops/Atomics.h"
+
+#include <set>
+
+namespace wb::sim {
+namespace {
+bool isAccess(const Step& step, AccessKind kind) {
+    return step.role == Role::Memory && step.access == kind;
+}
+
+auto addressOf(const Step& step) {
+    return std::tuple(step.inputs[0], step.immediate, step.accessBytes);
+}
+
+void pairUpdates(BasicBlock& block) {
+    std::map<decltype(addressOf(Step())), Step*> reads;
+    for (Step& step : block.steps) {
+        if (isAccess(step, AccessKind::Write) && !step.inner) {
+            if (const auto read = reads.extract(addressOf(step))) {
+                read.mapped()->access = AccessKind::ReadForUpdate;
+                step.access = AccessKind::Update;
+            }
+        } else if (isAccess(step, AccessKind::Read) && !step.outputs.empty()) {
+            reads[addressOf(step)] = &step;
+        } else if (!isPure(step) && (step.role != Role::Memory || acquires(step.access))) {
+            reads.clear();
+        }
+        for (const Register output : step.outputs)
+            reads.erase(reads.lower_bound({output, 0, 0}), reads.lower_bound({output + 1, 0, 0}));
+    }
+}
+
+// `old = *p; do { ... atomicCAS(p, old, new) ...` and `if (*p < x) atomicMax(p, x)` are right whatever the read sees.
+void markReadsBeforeAtomics(FunctionCode& function) {
+    const auto isAddition = [](const Step& step) {
+        return std::ranges::any_of(std::array{"u32", "f32", "f64"}, [&](const char* type) {
+            return step.combine == atomicCombiner("add", ptx::typeNamed(type).value_or(ptx::Type()));
+        });
+    };
+    const auto compareAndSwap = atomicCombiner("cas", {});
+    std::set<decltype(addressOf(Step()))> laterAtomics;
+    std::set<Register> expectedValues;
+    for (auto block = function.blocks.rbegin(); block != function.blocks.rend(); ++block)
+        for (auto step = block->steps.rbegin(); step != block->steps.rend(); ++step) {
+            const bool isExpected = step->outputs.size() == 1 && expectedValues.contains(step->outputs[0]);
+            if (isAccess(*step, AccessKind::Atomic) && !isAddition(*step))
+                laterAtomics.insert(addressOf(*step));
+            if (isAccess(*step, AccessKind::Atomic) && step->combine == compareAndSwap)
+                expectedValues.insert(step->inputs[1]);
+            else if (step->role == Role::Copy && isExpected)
+                expectedValues.insert(step->inputs[0]);
+            else if (isAccess(*step, AccessKind::Read) && (isExpected || laterAtomics.contains(addressOf(*step))))
+                step->access = AccessKind::StrongRead;
+        }
+}
+
+// The registers that decide, directly or not, whether the loop goes on.
+std::set<Register> exitConditions(const FunctionCode& function, const Loop& loop) {
+    std::set<Register> deciding;
+    const auto isOutside = [&](int block) { return std::ranges::find(loop.blocks, block) == loop.blocks.end(); };
+    for (const int block : loop.blocks)
+        if (std::ranges::any_of(function.blocks[block].successors, isOutside))
+            deciding.insert(function.blocks[block].steps.back().inputs.begin(),
+                            function.blocks[block].steps.back().inputs.end());
+    for (size_t known = 0; known != deciding.size();) {
+        known = deciding.size();
+        for (const int block : loop.blocks)
+            for (const Step& step : function.blocks[block].steps)
+                if (std::ranges::any_of(step.outputs, [&](Register output) { return deciding.contains(output); }))
+                    deciding.insert(step.inputs.begin(), step.inputs.end());
+    }
+    return deciding;
+}
+
+void findPolls(FunctionCode& function, const std::vector<bool>& isUsed, bool calleesMayPoll,
+               std::set<int>& pollPositions) {
+    for (Loop& loop : function.loops) {
+        std::vector<const Step*> volatileReads;
+        for (const int block : loop.blocks)
+            for (const Step& step : function.blocks[block].steps) {
+                const bool seesOthers = step.role == Role::Memory && acquires(step.access) && !step.outputs.empty() &&
+                                        isUsed[step.outputs[0]];
+                loop.polls |= seesOthers || step.isFence || (step.role == Role::Call && calleesMayPoll);
+                if (isAccess(step, AccessKind::VolatileRead))
+                    volatileReads.push_back(&step);
+            }
+        const std::set<Register> deciding =
+            volatileReads.empty() ? std::set<Register>() : exitConditions(function, loop);
+        for (const Step* read : volatileReads)
+            if (std::ranges::any_of(read->outputs, [&](Register output) { return deciding.contains(output); }))
+                pollPositions.insert(read->position);
+    }
+}
+} // namespace
+
+void classifyAccesses(Code& code) {
+    std::vector<bool> isUsed(code.registers.size());
+    std::vector<bool> isComputedWith(code.registers.size());
+    code.forEachStep([&](const Step& step) {
+        for (size_t input = 0; input < step.inputs.size(); ++input) {
+            isUsed[step.inputs[input]] = true;
+            if (!isAccess(step, AccessKind::Write) || input == 0)
+                isComputedWith[step.inputs[input]] = true;
+        }
+    });
+
+    std::set<int> pollPositions;
+    bool calleesMayPoll = false;
+    for (FunctionCode& function : code.functions) {
+        findPolls(function, isUsed, calleesMayPoll, pollPositions);
+        code.program.polls |= std::ranges::any_of(function.loops, &Loop::polls);
+        markReadsBeforeAtomics(function);
+        for (BasicBlock& block : function.blocks) {
+            pairUpdates(block);
+            calleesMayPoll |= std::ranges::any_of(
+                block.steps, [](const Step& step) { return step.role == Role::Memory && acquires(step.access); });
+        }
+    }
+    const auto exchange = atomicCombiner("exch", {});
+    code.forEachStep([&](Step& step) {
+        // By position, because the compiler often peels off a polling loop's first read.
+        if (isAccess(step, AccessKind::VolatileRead) && pollPositions.contains(step.position))
+            step.access = AccessKind::StrongRead;
+        if (step.role == Role::Memory && (!writes(step.access) || step.combine == exchange))
+            step.onlyCopies =
+                std::ranges::none_of(step.outputs, [&](Register output) { return isComputedWith[output]; });
+    });
+}
+} // namespace wb::sim

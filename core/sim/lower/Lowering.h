@@ -1,0 +1,7 @@
+#pragma once
+#include "core/sim/exec/Program.h"
+
+namespace wb::sim {
+/// Decodes a kernel and all that it can call. `globalAddresses` says where each global or constant variable lies.
+Program lowerKernel(const ptx::Module& module, int kernel, const std::vector<uint64_t>& globalAddresses);
+} // namespace wb::sim

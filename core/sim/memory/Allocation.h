@@ -1,0 +1,75 @@
+#pragma once
+#include "core/sim/memory/ZeroedArray.h"
+#include "core/sim/ptx/Module.h"
+
+#include <memory>
+
+namespace wb::sim {
+class Shadow;
+
+/// Every piece of memory lies alone in the middle of a wide range, so an address names the piece that it came from
+/// even after an overrun. Generic addresses equal those of the state spaces.
+namespace address {
+constexpr int regionShift = 40;
+constexpr int sharedShift = 22; ///< Shared addresses must fit 32 bits.
+constexpr int frameShift = 30;
+constexpr uint64_t hostEnd = uint64_t(1) << 47;
+constexpr uint64_t functions = uint64_t(256) << regionShift;
+constexpr uint64_t firstGlobalRegion = 512;
+constexpr uint64_t firstLocalRegion = 1 << 20;
+constexpr uint64_t mostSharedArrays = (uint64_t(1) << (32 - sharedShift)) - 1;
+
+constexpr uint64_t ofGlobal(uint64_t index) {
+    return (2 * (firstGlobalRegion + index) + 1) << (regionShift - 1);
+}
+constexpr uint64_t ofShared(uint64_t index) {
+    return (2 * (index + 1) + 1) << (sharedShift - 1);
+}
+constexpr uint64_t ofLocal(uint64_t index, uint64_t depth = 0) {
+    return ((firstLocalRegion + index) << regionShift) + ((2 * depth + 1) << (frameShift - 1));
+}
+constexpr bool isShared(uint64_t address) {
+    return address >> 32 == 0 && address >> sharedShift != 0;
+}
+constexpr bool isLocal(uint64_t address) {
+    return address >> regionShift >= firstLocalRegion;
+}
+} // namespace address
+
+/// What a finding says about a piece of memory.
+struct MemoryLabel {
+    std::string name;
+    ptx::Space space = ptx::Space::Global;
+    uint64_t bytes = 0;
+    uint32_t elementBytes = 0; ///< 0 if unknown.
+    bool isDynamic = false;    ///< Dynamic shared memory, or from malloc in a kernel.
+};
+
+/// Which parts of an allocation hold a value: a byte for each granule, so that cores never share a word's update.
+struct WrittenMap {
+    uint32_t granuleShift = 0;
+    ZeroedArray<uint8_t> granules;
+    bool isFull = false; ///< Known to be written throughout, so reads need no check.
+
+    WrittenMap(uint64_t bytes, uint32_t granuleBytes);
+    /// Splits the granules, if need be, so that an access of `bytes` covers whole ones.
+    void refine(uint32_t bytes);
+    bool anyIn(uint64_t offset, uint64_t bytes) const;
+    void set(uint64_t offset, uint64_t bytes, bool written);
+};
+
+struct Allocation {
+    const MemoryLabel* label = nullptr;
+    uint64_t address = 0;
+    uint64_t bytes = 0; ///< 0 once freed.
+    std::byte* data = nullptr;
+    uint32_t laneStride = 0; ///< Local memory holds a copy for each lane.
+    bool isFreed = false;
+    bool isReadOnly = false;
+    bool isWatched = false;              ///< Some check wants to see accesses to it.
+    bool spansBlocks = false;            ///< Other cores can reach it.
+    std::unique_ptr<WrittenMap> written; ///< Null if it started out initialized.
+    std::shared_ptr<Shadow> shadow;      ///< Null if it cannot have a race in this launch.
+    ZeroedArray<std::byte> storage;      ///< Empty if the bytes belong to a Buffer.
+};
+} // namespace wb::sim

@@ -1,0 +1,45 @@
+#pragma once
+#include "core/sim/memory/Allocation.h"
+
+#include <atomic>
+#include <deque>
+#include <mutex>
+
+namespace wb::sim {
+/// Everything that all blocks can reach: buffers, module variables, kernel parameters and the device heap.
+class GlobalMemory {
+public:
+    static constexpr uint64_t heapBytes = 8 << 20; ///< The default of the CUDA runtime.
+
+    /// Uses `data` in place, or zeroed storage of its own if that is null. Null when addresses run out.
+    Allocation* add(MemoryLabel label, std::byte* data = nullptr);
+    /// The allocation stays known, so that a later access can be called a use after free.
+    static void free(Allocation& allocation);
+    /// Forgets all but the first `count` allocations.
+    void truncate(size_t count);
+    size_t count() const { return m_count; }
+
+    /// Takes from, or with a negative amount gives back to, the device heap.
+    bool reserveHeap(int64_t bytes);
+
+    Allocation* at(uint64_t index) const {
+        return index < m_count.load(std::memory_order_acquire) ? m_table[index] : nullptr;
+    }
+    Allocation* find(uint64_t address) const {
+        return at((address >> address::regionShift) - address::firstGlobalRegion);
+    }
+
+private:
+    struct Entry {
+        MemoryLabel label;
+        Allocation allocation;
+    };
+
+    std::mutex m_mutex;
+    std::deque<Entry> m_entries;
+    ZeroedArray<Allocation*> m_table{address::firstLocalRegion -
+                                     address::firstGlobalRegion}; ///< Read without the lock.
+    std::atomic<size_t> m_count = 0;
+    int64_t m_heapInUse = 0;
+};
+} // namespace wb::sim

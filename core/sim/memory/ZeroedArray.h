@@ -1,0 +1,45 @@
+#pragma once
+#include <sys/mman.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <new>
+
+namespace wb::sim {
+/// A large one costs only the pages that are touched, and asks for huge pages, which fault far less often.
+template <typename T>
+class ZeroedArray {
+public:
+    ZeroedArray() = default;
+    explicit ZeroedArray(size_t count) : m_count(count) {
+        const size_t bytes = count * sizeof(T);
+        if (bytes < hugePageBytes / 8) {
+            m_items = static_cast<T*>(std::calloc(bytes + 1, 1));
+            if (!m_items)
+                throw std::bad_alloc();
+            m_owner.reset(m_items, std::free);
+            return;
+        }
+        const size_t length = bytes + 2 * hugePageBytes;
+        void* mapped =
+            mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        if (mapped == MAP_FAILED)
+            throw std::bad_alloc();
+        m_owner.reset(mapped, [length](void* start) { munmap(start, length); });
+        madvise(mapped, length, MADV_HUGEPAGE);
+        size_t room = length;
+        m_items = static_cast<T*>(std::align(hugePageBytes, bytes, mapped, room));
+    }
+
+    T* data() const { return m_items; }
+    size_t size() const { return m_count; }
+    T& operator[](size_t index) const { return m_items[index]; }
+
+private:
+    static constexpr size_t hugePageBytes = 2 << 20;
+    T* m_items = nullptr;
+    size_t m_count = 0;
+    std::shared_ptr<void> m_owner;
+};
+} // namespace wb::sim

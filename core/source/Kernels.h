@@ -1,0 +1,22 @@
+#pragma once
+#include "core/source/Translation.h"
+
+namespace wb {
+Outline outlineOf(const Translation& translation);
+
+/// A kernel that was asked for by name, and the C++ expression for its address.
+struct KernelChoice {
+    std::string name;
+    std::string expression;
+    CXCursor declaration{};
+    bool isTemplate = false;
+    bool isCertain = true; ///< False if its template arguments are a guess.
+};
+
+/// `wanted` may leave out namespaces, template arguments and parameter types. If it is empty, the first kernel is
+/// taken.
+Result<KernelChoice> chooseKernel(const Translation& translation, const std::string& wanted);
+/// Its parameters, and the device variables that it can use. A template is instantiated by parsing `source` again.
+Result<Signature> signatureOf(const Translation& translation, const KernelChoice& kernel, const Source& source,
+                              const CompileOptions& options);
+} // namespace wb

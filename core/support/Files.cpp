@@ -1,0 +1,103 @@
+#include "core/support/Files.h"
+
+#include "core/support/Text.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdio>
+#include <memory>
+
+namespace wb {
+namespace {
+struct CloseFile {
+    void operator()(FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<FILE, CloseFile>;
+
+bool writeParts(const File& file, std::initializer_list<std::string_view> parts) {
+    for (const std::string_view part : parts)
+        if (!file || (!part.empty() && std::fwrite(part.data(), part.size(), 1, file.get()) != 1))
+            return false;
+    return std::fflush(file.get()) == 0;
+}
+} // namespace
+
+Result<std::string> readFile(const Path& path, uint64_t maxBytes) {
+    const File file(std::fopen(path.c_str(), "rbe"));
+    if (!file)
+        return badInput("Cannot read {}: {}.", path.string(), systemError());
+    std::error_code unsized; // pipes have no size
+    const uint64_t size = std::filesystem::file_size(path, unsized);
+    const bool tooLarge = !unsized && size > maxBytes;
+    std::string content;
+    content.reserve(unsized || tooLarge ? 0 : size);
+    std::array<char, 1 << 16> chunk;
+    while (!tooLarge && content.size() <= maxBytes && !std::feof(file.get())) {
+        content.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file.get()));
+        if (std::ferror(file.get()))
+            return badInput("Cannot read {}: {}.", path.string(), systemError());
+    }
+    if (tooLarge || content.size() > maxBytes)
+        return badInput("{} is larger than the limit of {}.", path.string(), readableBytes(maxBytes));
+    return content;
+}
+
+Result<> writeFile(const Path& path, std::initializer_list<std::string_view> parts) {
+    const auto failure = [&] { return badInput("Cannot write {}: {}.", path.string(), systemError()); };
+    struct stat existing {};
+    const bool exists = stat(path.c_str(), &existing) == 0;
+    if (exists && !S_ISREG(existing.st_mode)) // a pipe or a device cannot be replaced
+        return writeParts(File(std::fopen(path.c_str(), "wbe")), parts) ? Result<>() : failure();
+    if (exists && access(path.c_str(), W_OK) != 0)
+        return failure();
+
+    std::error_code ignored;
+    const Path target = exists ? std::filesystem::canonical(path, ignored) : path; // keeps a link a link
+    const Path draft = target.parent_path() / fmt::format(".warpbench-{}.tmp", gettid());
+    const File file(std::fopen(draft.c_str(), "wbxe"));
+    if (!file)
+        return failure();
+    if ((exists && fchmod(fileno(file.get()), existing.st_mode) != 0) || !writeParts(file, parts) ||
+        (exists && fsync(fileno(file.get())) != 0) || std::rename(draft.c_str(), target.c_str()) != 0) {
+        auto error = failure();
+        std::filesystem::remove(draft, ignored);
+        return error;
+    }
+    return {};
+}
+
+Path programFolder() {
+    return std::filesystem::read_symlink("/proc/self/exe").parent_path();
+}
+
+Path resourceFolder() {
+    return programFolder().parent_path() / "share/warpbench";
+}
+
+Path userDataFolder() {
+    const Path configured = environment("XDG_DATA_HOME");
+    return (configured.empty() ? Path(environment("HOME")) / ".local/share" : configured) / "warpbench";
+}
+
+std::string findHostCompiler() {
+    const std::string folders = environment("PATH");
+    for (const std::string& name : {environment("CXX"), std::string("g++"), std::string("clang++"), std::string("c++")})
+        for (const std::string_view folder : split(folders, ':'))
+            if (const Path program = Path(folder) / name;
+                !name.empty() && program.is_absolute() && access(program.c_str(), X_OK) == 0)
+                return program;
+    return {};
+}
+
+std::string environment(const char* name) {
+    const char* value = std::getenv(name);
+    return value ? value : "";
+}
+
+std::string systemError() {
+    return std::error_code(errno, std::generic_category()).message();
+}
+} // namespace wb

@@ -1,0 +1,28 @@
+#pragma once
+#include "core/support/Result.h"
+
+#include <filesystem>
+#include <initializer_list>
+#include <string_view>
+
+namespace wb {
+using Path = std::filesystem::path;
+
+/// The whole file, unless it is longer than `maxBytes`.
+Result<std::string> readFile(const Path& path, uint64_t maxBytes);
+/// Writes the parts one after another. After a failure or a crash, the old file is still whole.
+Result<> writeFile(const Path& path, std::initializer_list<std::string_view> parts);
+
+/// The folder of the running program, where the workers lie too.
+Path programFolder();
+/// Stand-in headers, explanations, syntax definitions and the gallery.
+Path resourceFolder();
+/// Per-user files, such as a fetched NVRTC.
+Path userDataFolder();
+/// The C++ compiler that builds host code: $CXX, or the first of g++, clang++ and c++ on the PATH. "" if there is none.
+std::string findHostCompiler();
+/// The value of an environment variable, or "".
+std::string environment(const char* name);
+/// The text for the current errno.
+std::string systemError();
+} // namespace wb

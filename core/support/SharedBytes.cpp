@@ -1,0 +1,55 @@
+#include "core/support/SharedBytes.h"
+
+#include "core/support/Files.h"
+#include "core/support/Text.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace wb {
+struct SharedBytes::Mapping {
+    int descriptor = -1;
+    void* address = MAP_FAILED;
+    size_t length = 0;
+
+    Mapping() = default;
+    Mapping(const Mapping&) = delete;
+    Mapping& operator=(const Mapping&) = delete;
+    ~Mapping() {
+        if (address != MAP_FAILED)
+            munmap(address, length);
+        close(descriptor);
+    }
+};
+
+Result<SharedBytes> SharedBytes::create(size_t size) {
+    const int descriptor = memfd_create("warpbench-buffer", MFD_CLOEXEC);
+    if (descriptor >= 0 && ftruncate(descriptor, off_t(size)) == 0)
+        return adopt(descriptor);
+    auto error = fail(ErrorCode::Unavailable, "Cannot allocate {}: {}.", readableBytes(size), systemError());
+    close(descriptor);
+    return error;
+}
+
+Result<SharedBytes> SharedBytes::adopt(int descriptor) {
+    SharedBytes bytes;
+    bytes.m_mapping = std::make_shared<Mapping>();
+    Mapping& mapping = *bytes.m_mapping;
+    mapping.descriptor = descriptor;
+    const auto size = size_t(lseek(descriptor, 0, SEEK_END));
+    mapping.length = std::max<size_t>(size, 1);
+    mapping.address = mmap(nullptr, mapping.length, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    if (mapping.address == MAP_FAILED)
+        return fail(ErrorCode::Unavailable, "Cannot map {}: {}.", readableBytes(size), systemError());
+    bytes.m_bytes = {static_cast<std::byte*>(mapping.address), size};
+    return bytes;
+}
+
+int SharedBytes::descriptor() const {
+    return m_mapping->descriptor;
+}
+
+void SharedBytes::prefault() const {
+    madvise(data(), size(), MADV_POPULATE_WRITE);
+}
+} // namespace wb

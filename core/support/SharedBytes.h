@@ -1,0 +1,32 @@
+#pragma once
+#include "core/support/Result.h"
+
+#include <cstddef>
+#include <memory>
+#include <span>
+
+namespace wb {
+/// Memory that another process can map through a file descriptor. Copies refer to the same bytes.
+class SharedBytes {
+public:
+    SharedBytes() = default;
+    /// Zero-filled.
+    static Result<SharedBytes> create(size_t size);
+    /// Maps a descriptor that came from another process, and takes it over.
+    static Result<SharedBytes> adopt(int descriptor);
+
+    explicit operator bool() const { return m_mapping != nullptr; }
+    std::byte* data() const { return m_bytes.data(); }
+    size_t size() const { return m_bytes.size(); }
+    std::span<std::byte> span() const { return m_bytes; }
+    std::string_view view() const { return {reinterpret_cast<const char*>(data()), size()}; }
+    int descriptor() const;
+    /// Maps every page now, in one call, which is far quicker than a page fault for each.
+    void prefault() const;
+
+private:
+    struct Mapping;
+    std::shared_ptr<Mapping> m_mapping;
+    std::span<std::byte> m_bytes;
+};
+} // namespace wb

@@ -1,0 +1,16 @@
+#include "core/compile/Compiler.h"
+#include "core/worker/Channel.h"
+
+int main() {
+    using namespace wb;
+    Compiler compiler;
+    return serve([&](Message& request, Channel&) -> std::optional<Message> {
+        if (const auto* compile = std::get_if<CompileRequest>(&request))
+            return asMessage(compiler.compile(*compile));
+        if (const auto* question = std::get_if<AssistRequest>(&request))
+            return asMessage(assist(*question));
+        if (const auto* toolkits = std::get_if<ToolkitsRequest>(&request))
+            return ToolkitsReply{reportToolkits(toolkits->options)};
+        return Error{ErrorCode::BadInput, "The compile worker does not know this request."};
+    });
+}

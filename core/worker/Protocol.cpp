@@ -1,0 +1,151 @@
+#include "core/worker/Protocol.h"
+
+#include <fcntl.h>
+#include <nlohmann/json.hpp>
+
+namespace wb {
+namespace {
+using Json = nlohmann::json;
+
+/// The members of each struct that travels, in order.
+#define WB_MEMBERS(Type, ...)                                                                                          \
+    [[maybe_unused]] auto membersOf(Type& value) {                                                                     \
+        auto& [__VA_ARGS__] = value;                                                                                   \
+        return std::tie(__VA_ARGS__);                                                                                  \
+    }
+// A structured binding must name every member, so a struct that gains one fails to compile until it is listed.
+WB_MEMBERS(Error, a, b)
+WB_MEMBERS(Location, a, b, c)
+WB_MEMBERS(RelatedLocation, a, b)
+WB_MEMBERS(Fix, a, b, c, d)
+WB_MEMBERS(Finding, a, b, c, d, e, f, g, h, i, j)
+WB_MEMBERS(Field, a, b, c)
+WB_MEMBERS(ElementType, a, b, c)
+WB_MEMBERS(Buffer, a, b, c, d, e)
+WB_MEMBERS(Dim3, a, b, c)
+WB_MEMBERS(DeviceLimits, a, b, c, d, e)
+WB_MEMBERS(DeviceInfo, a, b, c, d, e, f, g)
+WB_MEMBERS(GpuSurvey, a, b, c, d)
+WB_MEMBERS(KernelResources, a, b, c, d, e)
+WB_MEMBERS(ModuleImage, a, b, c)
+WB_MEMBERS(Geometry, a, b, c)
+WB_MEMBERS(LaunchOptions, a, b, c)
+WB_MEMBERS(KernelCall, a, b, c, d)
+WB_MEMBERS(Footprint, a, b, c, d, e, f)
+WB_MEMBERS(LaunchOutcome, a, b, c, d, e)
+WB_MEMBERS(Source, a, b)
+WB_MEMBERS(CompileOptions, a, b, c, d, e)
+WB_MEMBERS(Argument, a, b, c, d, e, f, g, h, i, j)
+WB_MEMBERS(KernelHints::Bound, a, b)
+WB_MEMBERS(KernelHints, a, b, c, d, e, f, g, h, i, j, k, l, m)
+WB_MEMBERS(Signature, a, b, c, d, e)
+WB_MEMBERS(Outline, a, b)
+WB_MEMBERS(Toolkit, a, b, c, d, e)
+WB_MEMBERS(ToolkitReport, a, b, c, d)
+WB_MEMBERS(CompileRequest, a, b, c, d, e)
+WB_MEMBERS(CompiledKernel, a, b, c)
+WB_MEMBERS(Compilation, a, b, c, d, e, f)
+WB_MEMBERS(AssistRequest, a, b, c, d, e)
+WB_MEMBERS(Assistance, a, b, c, d)
+WB_MEMBERS(ToolkitsRequest, a)
+WB_MEMBERS(ToolkitsReply, a)
+WB_MEMBERS(SurveyRequest, a)
+WB_MEMBERS(PrepareRequest, a)
+WB_MEMBERS(Binding, a, b, c, d, e)
+WB_MEMBERS(RunRequest, a, b, c, d)
+WB_MEMBERS(RunReply, a, b, c)
+WB_MEMBERS(Progress, a)
+
+template <typename T>
+concept IsPlain = std::is_arithmetic_v<T> || std::is_enum_v<T> || std::is_same_v<T, std::string>;
+template <typename T>
+concept IsMap = requires { typename T::mapped_type; };
+template <typename T>
+concept IsOptional = requires(T value) { value.has_value(); };
+
+struct Writer {
+    std::vector<int>& descriptors;
+
+    template <typename T>
+    Json write(const T& value) {
+        if constexpr (IsPlain<T>) {
+            return value;
+        } else if constexpr (std::is_same_v<T, SharedBytes>) {
+            if (value)
+                descriptors.push_back(value.descriptor());
+            return value ? Json(descriptors.size() - 1) : Json();
+        } else if constexpr (IsOptional<T>) {
+            return value ? write(*value) : Json();
+        } else {
+            Json items = Json::array();
+            if constexpr (IsMap<T>)
+                for (const auto& [key, item] : value)
+                    items.push_back(Json::array({key, write(item)}));
+            else if constexpr (std::ranges::range<T>)
+                for (const auto& item : value)
+                    items.push_back(write(item));
+            else
+                std::apply([&](const auto&... members) { (items.push_back(write(members)), ...); },
+                           membersOf(const_cast<T&>(value)));
+            return items;
+        }
+    }
+};
+
+struct Reader {
+    const std::vector<int>& descriptors;
+
+    template <typename T>
+    void read(const Json& json, T& value) {
+        if constexpr (IsPlain<T>) {
+            json.get_to(value);
+        } else if constexpr (std::is_same_v<T, SharedBytes>) {
+            if (!json.is_null())
+                value = SharedBytes::adopt(fcntl(descriptors.at(json.get<size_t>()), F_DUPFD_CLOEXEC, 0))
+                            .or_else([](const Error& error) { throw std::runtime_error(error.message); })
+                            .value();
+        } else if constexpr (IsOptional<T>) {
+            if (!json.is_null())
+                read(json, value.emplace());
+        } else if constexpr (IsMap<T>) {
+            for (const Json& pair : json)
+                read(pair.at(1), value[pair.at(0).get<std::string>()]);
+        } else if constexpr (std::ranges::range<T>) {
+            if constexpr (requires { value.resize(0); })
+                value.resize(json.size());
+            for (size_t index = 0; index < value.size(); ++index)
+                read(json.at(index), value[index]);
+        } else {
+            size_t index = 0;
+            std::apply([&](auto&... members) { (read(json.at(index++), members), ...); }, membersOf(value));
+        }
+    }
+};
+
+template <size_t... index>
+Message emptyMessage(size_t kind, std::index_sequence<index...> /*kinds*/) {
+    return std::array<Message (*)(), sizeof...(index)>{[] { return Message(std::in_place_index<index>); }...}.at(
+        kind)();
+}
+} // namespace
+
+Frame encode(const Message& message) {
+    Frame frame;
+    const Json body = std::visit([&](const auto& value) { return Writer{frame.descriptors}.write(value); }, message);
+    frame.bytes = Json::to_cbor(Json::array({message.index(), body}));
+    return frame;
+}
+
+Result<Message> decode(const Frame& frame) {
+    try {
+        const Json json = Json::from_cbor(frame.bytes);
+        Message message =
+            emptyMessage(json.at(0).get<size_t>(), std::make_index_sequence<std::variant_size_v<Message>>());
+        std::visit([&](auto& value) { Reader{frame.descriptors}.read(json.at(1), value); }, message);
+        return message;
+    } catch (const std::exception& error) {
+        return fail(ErrorCode::WorkerDied, "A message between Warpbench's processes could not be read: {}",
+                    error.what());
+    }
+}
+} // namespace wb

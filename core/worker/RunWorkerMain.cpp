@@ -1,0 +1,63 @@
+#include "core/gpu/Gpu.h"
+#include "core/sim/Simulator.h"
+#include "core/worker/Channel.h"
+
+namespace wb {
+namespace {
+class Devices {
+public:
+    Result<Device*> open(const DeviceInfo& info) {
+        std::unique_ptr<Device>& device = m_open[{info.ordinal, info.architecture}];
+        if (!device && info.isGpu()) {
+            WB_TRY(gpu, openGpu(info.ordinal));
+            device = std::move(gpu);
+        } else if (!device) {
+            warmUpSimulator();
+            device = makeSimulator(info.architecture);
+        }
+        return device.get();
+    }
+
+private:
+    std::map<std::pair<int, int>, std::unique_ptr<Device>> m_open;
+};
+
+Result<RunReply> run(Device& device, RunRequest& request, Channel& channel) {
+    WB_CHECK(device.load(request.image));
+    for (const Binding& binding : request.bindings) {
+        if (!binding.symbol.empty()) {
+            WB_CHECK(device.placeVariable(binding.symbol, binding.buffer, binding.overwrites));
+            continue;
+        }
+        WB_TRY(address, device.place(binding.buffer));
+        std::memcpy(request.call.parameters[binding.parameter].data() + binding.offset, &address, sizeof address);
+    }
+    WB_TRY(outcome,
+           device.launch(request.call, [&](double fraction) { std::ignore = channel.send(Progress{fraction}); }));
+    if (!device.isLost())
+        WB_CHECK(device.readBack());
+    return RunReply{std::move(outcome), !device.isLost(), device.isLost()};
+}
+} // namespace
+} // namespace wb
+
+int main() {
+    using namespace wb;
+    Devices devices;
+    return serve([&](Message& request, Channel& channel) -> std::optional<Message> {
+        if (const auto* survey = std::get_if<SurveyRequest>(&request))
+            return surveyGpus(survey->withFreeMemory);
+        if (const auto* prepare = std::get_if<PrepareRequest>(&request)) {
+            std::ignore = devices.open(prepare->device); // a failure shows again when it is used
+            return std::nullopt;
+        }
+        auto* launch = std::get_if<RunRequest>(&request);
+        const Result<Device*> device =
+            launch ? devices.open(launch->device) : badInput("The run worker does not know this request.");
+        if (!device)
+            return device.error();
+        std::ignore = channel.send(asMessage(run(**device, *launch, channel)));
+        (*device)->releaseAll(); // after the reply, so that the user does not wait for it
+        return std::nullopt;
+    });
+}

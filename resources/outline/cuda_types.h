@@ -1,0 +1,86 @@
+// The types of CUDA C++, as far as libclang needs them to outline a file. Sizes and alignments are the real ones.
+#pragma once
+#include <stdint.h>
+#include <warpbench_prelude.h>
+
+#define __CUDACC__ 1
+#define __CUDACC_RTC__ 1
+#define __global__ __attribute__((global))
+#define __device__ __attribute__((device))
+#define __host__ __attribute__((host))
+#define __shared__ __attribute__((shared))
+#define __constant__ __attribute__((constant))
+#define __managed__ __attribute__((device))
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#define __forceinline__ inline
+#define __grid_constant__
+#define __launch_bounds__(...)
+#define __cluster_dims__(...)
+#define __maxnreg__(...)
+
+#define WARPBENCH_VECTORS(name, T) \
+    struct name##1 { T x; }; \
+    struct __align__(2 * sizeof(T)) name##2 { T x, y; }; \
+    struct name##3 { T x, y, z; }; \
+    struct __align__(sizeof(T) > 4 ? 16 : 4 * sizeof(T)) name##4 { T x, y, z, w; }; \
+    __host__ __device__ name##2 make_##name##2(T x, T y); \
+    __host__ __device__ name##3 make_##name##3(T x, T y, T z); \
+    __host__ __device__ name##4 make_##name##4(T x, T y, T z, T w);
+WARPBENCH_VECTORS(char, signed char)
+WARPBENCH_VECTORS(uchar, unsigned char)
+WARPBENCH_VECTORS(short, short)
+WARPBENCH_VECTORS(ushort, unsigned short)
+WARPBENCH_VECTORS(int, int)
+WARPBENCH_VECTORS(uint, unsigned)
+WARPBENCH_VECTORS(long, long)
+WARPBENCH_VECTORS(ulong, unsigned long)
+WARPBENCH_VECTORS(longlong, long long)
+WARPBENCH_VECTORS(ulonglong, unsigned long long)
+WARPBENCH_VECTORS(float, float)
+WARPBENCH_VECTORS(double, double)
+struct __align__(16) double4_16a { double x, y, z, w; };
+struct __align__(32) double4_32a { double x, y, z, w; };
+
+struct dim3 {
+    unsigned x, y, z;
+    __host__ __device__ constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
+};
+
+#define WARPBENCH_SMALL_FLOAT(name, T) \
+    struct name { \
+        T bits; \
+        name() = default; \
+        __host__ __device__ name(float value); \
+        __host__ __device__ operator float() const; \
+    };
+WARPBENCH_SMALL_FLOAT(__half, unsigned short)
+WARPBENCH_SMALL_FLOAT(__nv_bfloat16, unsigned short)
+WARPBENCH_SMALL_FLOAT(__nv_fp8_e4m3, unsigned char)
+WARPBENCH_SMALL_FLOAT(__nv_fp8_e5m2, unsigned char)
+struct __align__(4) __half2 { __half x, y; };
+struct __align__(4) __nv_bfloat162 { __nv_bfloat16 x, y; };
+typedef __half half, nv_half;
+typedef __half2 half2, nv_half2;
+typedef __nv_bfloat16 nv_bfloat16;
+typedef __nv_bfloat162 nv_bfloat162;
+
+typedef float2 cuFloatComplex, cuComplex, cufftComplex;
+typedef double2 cuDoubleComplex, cufftDoubleComplex;
+typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t;
+
+typedef struct curandStateXORWOW { unsigned long long words[6]; } curandState, curandState_t, curandStateXORWOW_t;
+typedef struct curandStatePhilox4_32_10 { uint4 words[4]; } curandStatePhilox4_32_10_t;
+
+namespace cooperative_groups {}
+namespace nvcuda::wmma {}
+namespace cub {}
+namespace cuda::std {
+template <typename T> struct __align__(2 * sizeof(T)) complex { T real, imag; };
+template <typename T, size_t count> struct array { T items[count]; };
+}
+namespace thrust { using cuda::std::complex; }
+namespace std { using cuda::std::array; using cuda::std::complex; }
+
+// Clang turns <<<...>>> into a call of one of these.
+extern "C" int cudaConfigureCall(dim3 grid, dim3 block, size_t sharedBytes = 0, void* stream = 0);
+extern "C" int __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t sharedBytes = 0, void* stream = 0);
