@@ -17,7 +17,7 @@ find_path(LIBCLANG_INCLUDE_DIR clang-c/Index.h HINTS ${llvm_folders} PATH_SUFFIX
 find_library(LIBCLANG_LIBRARY clang HINTS ${LIBCLANG_INCLUDE_DIR}/../lib REQUIRED)
 
 if(WARPBENCH_WINDOW)
-    find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Test)
+    find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets DBus Test)
     find_path(QSCINTILLA_INCLUDE_DIR Qsci/qsciscintilla.h PATH_SUFFIXES qt6 ${CMAKE_LIBRARY_ARCHITECTURE}/qt6 REQUIRED)
     find_library(QSCINTILLA_LIBRARY qscintilla2_qt6 REQUIRED)
     find_package(KF6SyntaxHighlighting QUIET)

@@ -28,15 +28,6 @@ Result<std::string> readInput(const std::string& file, uint64_t mostBytes) {
     return readFile(file == "-" ? "/dev/stdin" : file, mostBytes);
 }
 
-// Paths on the command line start where the user stands; those in the launch file start beside it.
-std::string withAbsolutePath(const std::string& value) {
-    auto contents = Contents::parse(value);
-    if (!contents || contents->kind != Contents::Kind::File)
-        return value;
-    contents->detail = std::filesystem::current_path() / contents->detail;
-    return contents->text();
-}
-
 Result<LaunchSpec> launchOf(const Options& options, const Path& source) {
     WB_TRY(saved,
            options.ignoresLaunchFile || options.file == "-" ? LaunchFile() : readLaunchFile(launchPathFor(source)));
@@ -53,8 +44,13 @@ Result<LaunchSpec> launchOf(const Options& options, const Path& source) {
     }
     launch.flags.insert(launch.flags.end(), options.launch.flags.begin(), options.launch.flags.end());
     WB_TRY(arguments, assignmentsOf(options.arguments, "--arg"));
+    LaunchSpec typed;
     for (const auto& [name, value] : arguments)
-        launch.arguments[name] = withAbsolutePath(value);
+        typed.arguments[name] = value;
+    // Paths on the command line start where the user stands; those in the launch file start beside it.
+    rebaseFiles(typed, std::filesystem::current_path(), source.parent_path());
+    typed.arguments.merge(launch.arguments);
+    launch.arguments = typed.arguments;
     return launch;
 }
 

@@ -150,7 +150,8 @@ NvrtcOutput Nvrtc::compile(const std::vector<Source>& files, const std::vector<s
         call.addName(program, expression.c_str());
     const std::vector<std::string> flags = flagsFor(options);
     output.succeeded = call.compile(program, int(flags.size()), pointersTo(flags).data()) == 0;
-    output.log = untilNul(call.log.of(program));
+    output.log = call.log.of(program);
+    std::erase(output.log, '\0'); // one stands between the messages of ptxas and its errors
     output.image.ptx = untilNul(call.ptx.of(program));
     if (output.succeeded) {
         output.image.cubin = call.cubin.of(program);

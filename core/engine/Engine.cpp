@@ -167,6 +167,7 @@ Result<> Engine::plan(const Request& request, const std::stop_token& stop, Repor
     report.inferred = inferLaunch(kernel.signature, kernel.resources, request.launch, request.dataFolder,
                                   [&](const Launch& launch) { return trial(report, launch, stop); });
     report.launch = Evaluation(kernel.signature, report.inferred.spec, request.dataFolder).launch();
+    report.coverage = coverageOf(kernel.signature, report.inferred.spec, report.launch.geometry, request.dataFolder);
     if (auto refusal = report.launch.errors.empty()
                            ? checkLaunch(report.launch.geometry, kernel.resources, report.device.device)
                            : std::nullopt) {

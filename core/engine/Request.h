@@ -2,6 +2,7 @@
 #include "core/compile/Compilation.h"
 #include "core/device/Device.h"
 #include "core/engine/DeviceChoice.h"
+#include "core/launch/Coverage.h"
 #include "core/launch/Inference.h"
 
 #include <stop_token>
@@ -39,6 +40,7 @@ struct Report {
     Compilation compilation; ///< Its findings have moved to `findings`.
     InferredLaunch inferred;
     Launch launch;
+    Coverage coverage;
     std::vector<Buffer> buffers;
     std::string output;
     bool hasRun = false;

@@ -26,6 +26,7 @@ struct BufferRecipe {
     ElementType type;
     Contents contents;
     Shape shape;
+    bool isConst = false;                ///< The kernel cannot write it.
     std::map<std::string, double> names; ///< The values that a formula or a range uses.
 };
 

@@ -118,7 +118,7 @@ Result<BufferRecipe> Evaluation::recipeOf(const Argument& buffer) {
     WB_TRY(contents, contentsOf(buffer));
     WB_TRY(shape, shapeOf(buffer));
     WB_CHECK(Buffer::checkSize(buffer.element, shape));
-    BufferRecipe recipe{buffer.name, buffer.element, contents, shape, {}};
+    BufferRecipe recipe{buffer.name, buffer.element, contents, shape, buffer.isConst, {}};
     WB_CHECK(bindNames(recipe, [this](const std::string& name) { return lookUp(name); }));
     return recipe;
 }

@@ -94,16 +94,6 @@ private:
             m_spec.set(key, text);
     }
 
-    /// The limit that the position on a grid axis is checked against.
-    const KernelHints::Bound* boundOf(size_t axis) const {
-        const KernelHints::Bound* best = nullptr;
-        for (const KernelHints::Bound& bound : m_hints.bounds)
-            if ((bound.dependsOn & depends::anyBlock) == depends::block(axis) &&
-                (!best || (m_hints.constants.contains(best->limit) && !m_hints.constants.contains(bound.limit))))
-                best = &bound;
-        return best;
-    }
-
     void findSizes() {
         std::vector<std::pair<size_t, std::string>> ranked;
         for (const Argument& argument : m_signature.arguments) {
@@ -117,7 +107,7 @@ private:
             size_t rank = names::axisOf(name).value_or(3);
             bool limitsAnAxis = false;
             for (size_t axis = 3; axis-- > 0;)
-                if (boundOf(axis) && limits(*boundOf(axis))) {
+                if (m_hints.boundOf(axis) && limits(*m_hints.boundOf(axis))) {
                     limitsAnAxis = true;
                     rank = names::axisOf(name).value_or(axes() > 1 ? axis : 2);
                 }
@@ -236,7 +226,7 @@ private:
     }
 
     std::string gridAxis(size_t axis) const {
-        const KernelHints::Bound* bound = boundOf(axis);
+        const KernelHints::Bound* bound = m_hints.boundOf(axis);
         const std::string& tile = m_hints.tileSizes[axis];
         const std::string threads = fmt::format("block.{}", "xyz"[axis]);
         if (!bound) {
@@ -320,9 +310,9 @@ private:
         Evaluation numbers = evaluation();
         std::vector<std::string> sizes = m_sizes;
         for (size_t axis = 0; axis < 3; ++axis)
-            if (boundOf(axis) && m_hints.constants.contains(boundOf(axis)->limit) &&
-                !isListed(sizes, boundOf(axis)->limit))
-                sizes.push_back(boundOf(axis)->limit);
+            if (m_hints.boundOf(axis) && m_hints.constants.contains(m_hints.boundOf(axis)->limit) &&
+                !isListed(sizes, m_hints.boundOf(axis)->limit))
+                sizes.push_back(m_hints.boundOf(axis)->limit);
         const bool gridFollowsSizes =
             !m_given.grid.empty() || !uses(depends::anyBlock) ||
             std::ranges::any_of(sizes, [&](const std::string& size) { return contains(m_spec.grid, size); });

@@ -1,5 +1,6 @@
 #include "core/launch/LaunchFile.h"
 
+#include "core/launch/Contents.h"
 #include "core/support/Limits.h"
 #include "core/support/Text.h"
 
@@ -117,6 +118,16 @@ Result<LaunchFile> readLaunchFile(const Path& path) {
         return LaunchFile();
     WB_TRY(text, readFile(path, limits::sourceBytes));
     return parseLaunchFile(text).map_error(about(path.string()));
+}
+
+void rebaseFiles(LaunchSpec& launch, const Path& from, const Path& to) {
+    for (auto& [name, text] : launch.arguments)
+        if (auto contents = Contents::parse(text); contents && contents->kind == Contents::Kind::File) {
+            const Path whole = (from / contents->detail).lexically_normal();
+            const Path relative = whole.lexically_relative(to);
+            contents->detail = relative.empty() || relative.native().starts_with("..") ? whole : relative;
+            text = contents->text();
+        }
 }
 
 std::string commandFor(const std::string& sourcePath, const LaunchSpec& launch,

@@ -25,6 +25,9 @@ std::string formatLaunchFile(const LaunchFile& file);
 /// A missing file is a blank one.
 Result<LaunchFile> readLaunchFile(const Path& path);
 
+/// Data files are named relative to the source's folder. This names them anew for another; for "", by their full paths.
+void rebaseFiles(LaunchSpec& launch, const Path& from, const Path& to);
+
 /// The `warpbench run` that does the same, quoted for a POSIX shell.
 std::string commandFor(const std::string& sourcePath, const LaunchSpec& launch,
                        const std::vector<std::string>& moreArguments = {});

@@ -69,6 +69,16 @@ struct KernelHints {
     Shape launchedBlock; ///< From a <<<...>>> in the file, if it is constant.
     Shape launchedGrid;
     std::map<std::string, double> launchedScalars;
+
+    /// The limit that the position on a grid axis is checked against, or null. An argument beats a constant.
+    const Bound* boundOf(size_t axis) const {
+        const Bound* best = nullptr;
+        for (const Bound& bound : bounds)
+            if ((bound.dependsOn & depends::anyBlock) == depends::block(axis) &&
+                (!best || (constants.contains(best->limit) && !constants.contains(bound.limit))))
+                best = &bound;
+        return best;
+    }
 };
 
 struct Signature {

@@ -61,15 +61,16 @@ Register FloatSteps::smallMode(const ptx::Type& type) const {
 
 Register FloatSteps::widened(const ptx::Operand& operand, const ptx::Type& type, uint32_t index) const {
     const Register value = part(operand, type, index);
+    if (type.name.starts_with("bf16")) // it is the upper half of a float
+        return flushed(m_builder.op("shl.b32", {value, m_builder.literal(16)}), types::f32);
     return isSmall(type)     ? m_builder.op("small.decode", {value, smallMode(type)})
            : type.bytes == 4 ? flushed(value, type)
                              : value;
 }
 
 Register FloatSteps::narrowed(Register value, const ptx::Type& type) const {
-    const Register bits =
-        m_builder.op("small.encode",
-                     {m_builder.laneBytes(value) == 8 ? value : m_builder.op("to.f64.f32", {value}), smallMode(type)});
+    const Register bits = m_builder.op("small.encode", m_builder.laneBytes(value) == 8 ? types::f64 : types::f32,
+                                       {value, smallMode(type)});
     return type.name == "tf32" ? m_builder.op("shl.b32", {bits, m_builder.literal(13)}) : bits;
 }
 } // namespace wb::sim

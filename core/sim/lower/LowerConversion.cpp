@@ -87,7 +87,7 @@ Register fromFloat(Builder& builder, Instruction& instruction, const ptx::Type& 
         if (FloatSteps::isSmall(to))
             value = steps.narrowed(value, to);
         else if (to.bytes == wide.bytes)
-            value = steps.finished(value, to);
+            value = steps.finished(from.name == "f32" ? builder.op("canonical", to, {value}) : value, to);
         else
             value = steps.finished(
                 to.bytes == 4 ? steps.rounded("from.f64", to, {value}) : builder.op("to.f64.f32", {value}), to);

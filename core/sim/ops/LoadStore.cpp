@@ -124,12 +124,35 @@ HWY_NOINLINE void loadSlowly(const Op& op, Warp& warp, const Address* addresses)
                 packed[lane * components + component]; // NOLINT(bugprone-signed-char-misuse)
 }
 
+// The commonest access of all: each lane has the next item, and no check watches. Returns the first item, or null.
+template <typename T, typename Address>
+HWY_INLINE T* plainRun(const Op& op, const Warp& warp, const Allocation& allocation, const Address* addresses) {
+    constexpr Vectors<Address> d;
+    const uint64_t offset = Address(addresses[0] + op.immediate - allocation.address);
+    if (warp.active != allLanes || op.accessBytes != sizeof(T) || allocation.isWatched || allocation.laneStride != 0 ||
+        offset % sizeof(T) != 0 || offset > allocation.bytes || allocation.bytes - offset < warpSize * sizeof(T))
+        return nullptr;
+    auto strays = hn::Zero(d);
+#pragma GCC unroll 8
+    for (uint32_t lane = 0; lane < warpSize; lane += hn::MaxLanes(d))
+        strays = hn::Or(strays, hn::Xor(hn::Load(d, addresses + lane),
+                                        hn::Add(hn::Set(d, addresses[0]),
+                                                hn::ShiftLeft<std::countr_zero(sizeof(T))>(hn::Iota(d, lane)))));
+    return hn::AllTrue(d, hn::Eq(strays, hn::Zero(d))) ? reinterpret_cast<T*>(allocation.data + offset) : nullptr;
+}
+
 template <typename T, typename Address>
 const Op* runLoad(const Op& op, Warp& warp) {
     const uint32_t components = op.accessBytes / sizeof(T);
     const Address* addresses = warp.lanes<Address>(op.slots[components]);
     if (Allocation* allocation = allocationAt(warp, Address(addresses[firstLane(warp.active)] + op.immediate)))
         [[likely]] {
+        if (const T* run = acquires(op.access) ? nullptr : plainRun<T>(op, warp, *allocation, addresses)) {
+            LaneArray<Stored<T>> values;
+            std::copy_n(run, warpSize, values.data());
+            commit(warp.lanes<Stored<T>>(op.slots[0]), values.data(), allLanes);
+            return &op + 1;
+        }
         Access access(op, *allocation, warp.active, op.accessBytes);
         if (resolve(access, addresses, op.immediate)) [[likely]] {
             access.isDense = isDense(access);
@@ -174,6 +197,10 @@ const Op* runStore(const Op& op, Warp& warp) {
     }
     Allocation* allocation = allocationAt(warp, Address(addresses[firstLane(warp.active)] + op.immediate));
     if (allocation && !allocation->isReadOnly) [[likely]] {
+        if (T* run = op.access >= AccessKind::VolatileWrite ? nullptr : plainRun<T>(op, warp, *allocation, addresses)) {
+            std::memcpy(run, payload, warpSize * sizeof(T));
+            return &op + 1;
+        }
         Access access(op, *allocation, warp.active, op.accessBytes);
         if (resolve(access, addresses, op.immediate)) [[likely]] {
             access.isDense = isDense(access);

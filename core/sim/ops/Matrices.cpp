@@ -22,7 +22,9 @@ public:
           m_registers(registers),
           // wmma keeps the size that f16 inputs had on Volta: eight registers, in which the elements repeat.
           m_isPadded(mode.isWmma && element == MatrixElement::F16 && role != MatrixRole::Accumulator),
-          m_runsAlongFirst(role == MatrixRole::B) {}
+          m_runsAlongFirst(role == MatrixRole::B),
+          // The hardware computes an 8×32 result as its transpose.
+          m_isTransposed(role == MatrixRole::Accumulator && mode.n == 32) {}
 
     uint32_t distinctElements() const { return lines * length / warpSize; }
     uint32_t registerCount() const { return m_isPadded ? 8 : distinctElements() * bits / std::max(bits, 32U); }
@@ -30,11 +32,12 @@ public:
 
     Place placeOf(uint32_t lane, uint32_t element) const {
         const uint32_t tile = element % distinctElements() / perTile;
-        const uint32_t across = length / (4 * perTile);
+        const uint32_t across = (m_isTransposed ? lines : length) / (4 * perTile);
         // At most 16 lines make one hardware instruction; B has 8 to an instruction.
-        const uint32_t down = m_runsAlongFirst ? 1 : std::min(lines / 8, 2U);
+        const uint32_t down = m_runsAlongFirst ? 1 : std::min((m_isTransposed ? length : lines) / 8, 2U);
         const uint32_t tileLine = tile / (down * across) * down + tile % down;
-        return {tileLine * 8 + lane / 4, (tile / down % across * 4 + lane % 4) * perTile + element % perTile};
+        const Place place{tileLine * 8 + lane / 4, (tile / down % across * 4 + lane % 4) * perTile + element % perTile};
+        return m_isTransposed ? Place{place.along, place.line} : place;
     }
 
     uint64_t get(const Warp& warp, uint32_t lane, uint32_t element) const {
@@ -63,6 +66,7 @@ private:
     const Register* m_registers;
     const bool m_isPadded;
     const bool m_runsAlongFirst;
+    const bool m_isTransposed;
 };
 
 double valueOf(MatrixElement element, uint64_t bits) {

@@ -31,7 +31,22 @@ uint32_t encoded(double value, uint64_t modifiers) {
         value = value > 0 ? std::min(value, 1.0) : 0;
     if (mode.rectifies && value <= 0)
         value = 0;
-    return flushed(formatOf(mode).encode(value, Rounding(mode.rounding), mode.staysFinite), mode);
+    const FloatFormat& format = formatOf(mode);
+    // .ftz drops what is below the least normal number at full precision, even if a subnormal would round up to it.
+    if (mode.flushes &&
+        std::fabs(format.decode(format.encode(2 * value))) < 2 * format.decode(1U << format.fractionBits))
+        value = std::copysign(0.0, value);
+    return format.encode(value, Rounding(mode.rounding), mode.staysFinite);
+}
+
+// Unlike all other instructions, a conversion from double keeps the sign and the top bits of a NaN.
+uint32_t encodedFromDouble(double value, uint64_t modifiers) {
+    const auto mode = unpack<SmallFloatMode>(modifiers);
+    if (!std::isnan(value) || mode.saturates)
+        return encoded(value, modifiers);
+    const int fractionBits = formatOf(mode).fractionBits;
+    const auto payload = uint32_t(std::bit_cast<uint64_t>(value) >> (52 - fractionBits)) % (1U << fractionBits);
+    return formatOf(mode).encode(std::copysign(HUGE_VAL, value)) | 1U << (fractionBits - 1) | payload;
 }
 
 // Rounds to odd: an inexact sum gets its lowest bit set, so that rounding it again is as good as rounding once.
@@ -55,7 +70,8 @@ void addSmallFloatOps(OpTable& table) {
         const double value = decoded(a, mode);
         return std::isnan(value) ? std::bit_cast<float>(0x7fffffff) : float(value);
     });
-    add.scalar("small.encode", [](double a, uint64_t mode) { return encoded(a, mode); });
+    add.scalar("small.encode.f32", [](float a, uint64_t mode) { return encoded(a, mode); });
+    add.scalar("small.encode.f64", [](double a, uint64_t mode) { return encodedFromDouble(a, mode); });
     add.scalar("small.fma", [](uint32_t a, uint32_t b, uint32_t c, uint64_t mode) {
         return encoded(stickySum(decoded(a, mode) * decoded(b, mode), decoded(c, mode)), mode);
     });

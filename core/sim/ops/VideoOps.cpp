@@ -50,7 +50,7 @@ int64_t apply(const VideoMode& mode, int64_t a, int64_t b) {
 uint32_t multiplyAdd(const VideoMode& mode, int64_t a, int64_t b, uint32_t c) {
     const bool isSigned = mode.signedA || mode.signedB || mode.negatesProduct || mode.negatesAddend;
     const __int128_t product = __int128_t(a) * b;
-    const int64_t addend = Part().from(c, isSigned);
+    const int64_t addend = Part().from(c, true);
     const __int128_t sum =
         ((mode.negatesProduct ? -product : product) + (mode.negatesAddend ? -addend : addend) + mode.plusOne) >>
         mode.scale;
@@ -64,7 +64,14 @@ uint32_t scalarVideo(const VideoMode& mode, uint32_t wordA, uint32_t wordB, uint
     if (mode.operation == VideoMode::MultiplyAdd)
         return multiplyAdd(mode, a, b, c);
     const Part target = Part::selected(mode.selectResult);
-    const int64_t value = mode.saturates ? target.clamped(apply(mode, a, b), mode.signedResult) : apply(mode, a, b);
+    int64_t value = apply(mode, a, b);
+    // Where the manual and an H100 differ, this follows the H100: an unsigned word saturates only at 0, and an
+    // unsigned min or max takes a negative difference for a huge number.
+    if (mode.saturates)
+        value = target.bits == 32 && !mode.signedResult ? std::max<int64_t>(value, 0)
+                                                        : target.clamped(value, mode.signedResult);
+    if (!mode.signedResult && value < 0)
+        value += int64_t(1) << 34;
     const int64_t other = Part().from(c, mode.signedResult);
     switch (mode.secondary) {
     case VideoMode::Accumulate: return uint32_t(value + other);

@@ -1,0 +1,171 @@
+#include "app/document/Document.h"
+
+#include "app/common/Strings.h"
+
+#include <QDir>
+#include <QFileInfo>
+
+namespace wb {
+namespace {
+QDateTime timeOf(const Path& path) {
+    return QFileInfo(qt(path.native())).lastModified();
+}
+
+} // namespace
+
+Document::Document(SourceEditor* editor, const QString& name)
+    : QObject(editor), m_editor(editor), m_path(QDir::current().filePath(name).toStdString()) {
+    connect(editor, &SourceEditor::textChanged, this, &Document::touch);
+    connect(editor, &SourceEditor::modificationChanged, this, &Document::stateChanged);
+    connect(editor, &SourceEditor::replacedByPaste, this, &Document::onReplacedByPaste);
+}
+
+QString Document::name() const {
+    return qt(m_path.filename().native());
+}
+
+bool Document::isModified() const {
+    return m_isRestored || m_editor->isModified() ||
+           (m_launches != m_savedLaunches && !(m_launches.isBlank() && m_savedLaunches.isBlank()));
+}
+
+void Document::touch() {
+    ++m_revision;
+    emit edited();
+}
+
+// Another program has come in. The launch of the one before waits under its kernel's name, in case of an undo.
+void Document::onReplacedByPaste() {
+    const bool isExamples = m_launches == m_savedLaunches;
+    m_launches.select("", false);
+    if (!m_isOnDisk && isExamples)
+        m_launches = m_savedLaunches = {};
+    touch();
+}
+
+Result<> Document::load(const Path& path, bool asCopy) {
+    WB_TRY(file, TextFile::read(path));
+    const auto launches = readLaunchFile(launchPathFor(path));
+    m_launchFileProblem = launches ? "" : launches.error().message;
+    m_launches = m_savedLaunches = launches.value_or(LaunchFile());
+    m_isOnDisk = !asCopy;
+    m_isRestored = false;
+    m_path = asCopy ? m_path.replace_filename(path.filename().string().substr(path.filename().string().find('_') + 1))
+                    : path;
+    m_editor->load(std::exchange(file.text, {}));
+    m_format = file;
+    acceptDiskState();
+    emit stateChanged();
+    return {};
+}
+
+Result<> Document::saveAs(const Path& path) {
+    TextFile file = path == m_path || m_format.encoding != QStringConverter::Latin1 ? m_format : TextFile();
+    file.text = m_editor->text();
+    WB_CHECK(file.write(path));
+    file.text.clear();
+    m_format = file;
+    rebaseFiles(m_launches.selected, m_path.parent_path(), path.parent_path());
+    for (LaunchSpec& other : m_launches.others)
+        rebaseFiles(other, m_path.parent_path(), path.parent_path());
+    if (std::exchange(m_path, path) != path) {
+        m_savedLaunches = {};
+        touch();
+    }
+    m_isOnDisk = true;
+    m_isRestored = false;
+    acceptDiskState();
+    m_editor->setModified(false);
+
+    Result<> saved;
+    if (isModified()) {
+        const auto existing = readLaunchFile(launchPathFor(path));
+        saved = existing ? writeFile(launchPathFor(path), {formatLaunchFile(m_launches)})
+                         : badInput("The source was saved, but not its launch. The launch file cannot be read, so it "
+                                    "was left as it is. {}",
+                                    existing.error().message);
+    }
+    if (saved)
+        m_savedLaunches = m_launches;
+    emit stateChanged();
+    return saved;
+}
+
+bool Document::hasChangedOnDisk() const {
+    return m_isOnDisk && timeOf(m_path) != m_diskTime;
+}
+
+void Document::acceptDiskState() {
+    m_diskTime = timeOf(m_path);
+    m_isRestored |= m_isOnDisk && !m_diskTime.isValid(); // the file is gone, and this is the only copy
+}
+
+QJsonObject Document::snapshot() const {
+    QJsonObject snapshot{{"path", qt(m_path.native())}, {"onDisk", m_isOnDisk}, {"modified", isModified()}};
+    if (isModified() || !m_isOnDisk) {
+        snapshot["text"] = m_editor->text();
+        snapshot["launch"] = qt(formatLaunchFile(m_launches));
+    }
+    return snapshot;
+}
+
+void Document::restore(const QJsonObject& snapshot) {
+    m_path = snapshot["path"].toString().toStdString();
+    if (snapshot["onDisk"].toBool()) // if the file is gone, what was saved of it here lives on as an unsaved document
+        std::ignore = load(m_path, false);
+    if (snapshot.contains("text")) {
+        m_launches = parseLaunchFile(snapshot["launch"].toString().toStdString()).value_or(LaunchFile());
+        m_isRestored = snapshot["modified"].toBool();
+        m_savedLaunches = m_isRestored ? m_savedLaunches : m_launches;
+        m_editor->load(snapshot["text"].toString());
+    }
+    emit stateChanged();
+}
+
+void Document::setLaunchField(const std::string& key, const std::string& text) {
+    m_launches.selected.set(key, text);
+    touch();
+    emit stateChanged();
+}
+
+void Document::selectKernel(const std::string& kernel) {
+    m_launches.select(kernel, false);
+    touch();
+    emit stateChanged();
+}
+
+Request Document::request(Request::Goal goal) const {
+    return {.goal = goal,
+            .source = {m_path, m_editor->bytes()},
+            .launch = launch(),
+            .dataFolder = m_path.parent_path(),
+            .kernelIsOptional = true};
+}
+
+bool Document::accept(const ReportPointer& report, int revision) {
+    if (const auto& kernel = report->compilation.kernel; kernel && revision == m_revision) {
+        LaunchSpec asked = launch();
+        asked.kernel = kernel->signature.name;
+        m_launches.select(asked.kernel, true);
+        if (launch() != asked)
+            return false;
+    }
+    if (report->hasRun) {
+        m_latestRun = report;
+        m_runRevision = revision;
+    }
+    // The findings of a run are worth more than those of a plan for the same text.
+    if (revision >= m_findingsRevision &&
+        (report->hasRun || hasErrors(report->findings) || revision != m_runRevision)) {
+        m_findings = report->findings;
+        m_findingsRevision = revision;
+    }
+    if (!report->inferred.spec.kernel.empty() || !hasErrors(report->findings) || report->compilation.whyNoKernel)
+        m_latestPlan = report;
+    return true;
+}
+
+void Document::replaceFindings(const Findings& findings) {
+    m_findings = findings;
+}
+} // namespace wb

@@ -1,0 +1,78 @@
+#pragma once
+#include "app/document/TextFile.h"
+#include "app/editor/SourceEditor.h"
+#include "core/engine/Request.h"
+#include "core/launch/LaunchFile.h"
+
+#include <QDateTime>
+#include <QJsonObject>
+
+namespace wb {
+using ReportPointer = std::shared_ptr<const Report>;
+
+/// One tab: a source with its launches, and the latest that is known about them.
+class Document : public QObject {
+    Q_OBJECT
+public:
+    /// An unsaved one, which belongs to `editor`.
+    Document(SourceEditor* editor, const QString& name);
+
+    SourceEditor* editor() const { return m_editor; }
+    const Path& path() const { return m_path; }
+    QString name() const;
+    bool isOnDisk() const { return m_isOnDisk; }
+    bool isModified() const;
+
+    /// With `asCopy`, it stays an unsaved document. An unreadable launch file is no failure: see launchFileProblem().
+    Result<> load(const Path& path, bool asCopy);
+    Result<> saveAs(const Path& path);
+    /// Why the launch file could not be read, or "". Such a file is never overwritten.
+    const std::string& launchFileProblem() const { return m_launchFileProblem; }
+    bool hasChangedOnDisk() const;
+    void acceptDiskState();
+
+    QJsonObject snapshot() const;
+    void restore(const QJsonObject& snapshot);
+
+    const LaunchSpec& launch() const { return m_launches.selected; }
+    void setLaunchField(const std::string& key, const std::string& text);
+    void selectKernel(const std::string& kernel);
+    /// Rises with each edit of the text or the launch.
+    int revision() const { return m_revision; }
+    /// Counts as an edit: something else that results depend on has changed.
+    void touch();
+    Request request(Request::Goal goal) const;
+
+    /// Returns false if the report was for another launch than its kernel has, so that it must be asked for again.
+    bool accept(const ReportPointer& report, int revision);
+    void replaceFindings(const Findings& findings);
+    const Findings& findings() const { return m_findings; }
+    bool areFindingsCurrent() const { return m_findingsRevision == m_revision; }
+    const ReportPointer& latestPlan() const { return m_latestPlan; } ///< The latest that has a launch.
+    const ReportPointer& latestRun() const { return m_latestRun; }   ///< The latest that has buffers or output.
+    bool isRunStale() const { return m_runRevision != m_revision; }
+
+signals:
+    void edited();
+    void stateChanged(); ///< Its name, or whether it is modified.
+
+private:
+    void onReplacedByPaste();
+
+    SourceEditor* m_editor;
+    Path m_path;
+    bool m_isOnDisk = false;
+    bool m_isRestored = false; ///< It differs from its file in a way that the undo history does not know.
+    TextFile m_format;
+    QDateTime m_diskTime;
+    LaunchFile m_launches;
+    LaunchFile m_savedLaunches;
+    std::string m_launchFileProblem;
+    int m_revision = 0;
+    int m_runRevision = -1;
+    int m_findingsRevision = -1;
+    Findings m_findings;
+    ReportPointer m_latestPlan;
+    ReportPointer m_latestRun;
+};
+} // namespace wb

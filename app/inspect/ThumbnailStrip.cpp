@@ -1,0 +1,81 @@
+#include "app/inspect/ThumbnailStrip.h"
+
+#include "app/common/Strings.h"
+#include "app/common/Theme.h"
+#include "app/inspect/ViewState.h"
+
+#include <QPainter>
+#include <QScrollBar>
+
+namespace wb {
+namespace {
+constexpr QSize thumbnailSize(64, 40);
+
+void drawCurve(QPainter& painter, const Series& series, const ColourScale& scale) {
+    std::optional<QPointF> previous;
+    for (int x = 0; x < thumbnailSize.width(); ++x) {
+        const double value = series.at(series.count() * uint64_t(x) / uint64_t(thumbnailSize.width()));
+        const QPointF point(x, 2 + (thumbnailSize.height() - 5) * (255 - scale.levelOf(value)) / 255.0);
+        painter.setPen(std::isfinite(value) ? Theme::instance().accent() : QColor(scale.of(value)));
+        painter.drawLine(std::isfinite(value) ? QLineF(previous.value_or(point), point)
+                                              : QLineF(x, 0, x, thumbnailSize.height()));
+        previous = std::isfinite(value) ? std::optional(point) : std::nullopt;
+    }
+}
+
+QIcon thumbnailOf(const Buffer& buffer, qreal pixelRatio) {
+    QPixmap pixmap(thumbnailSize * pixelRatio);
+    pixmap.setDevicePixelRatio(pixelRatio);
+    pixmap.fill(Theme::tinted(Theme::instance().muted(), 0.1F));
+    QPainter painter(&pixmap);
+    const Series series{withChannelsAsFields(buffer)};
+    const bool asColours = looksColoured(series.buffer);
+    const ColourScale scale = automaticScale(series.buffer, sampledStatistics(series), ColourMap::Viridis, asColours);
+    if (series.count() > 0 && series.buffer.shape.size() > 1) {
+        const Plane plane = Plane::of(series.buffer.shape);
+        const QImage image = render(series, plane, Sampling::whole(plane, 2 * thumbnailSize.width()), scale, asColours);
+        QRect area({}, image.size().scaled(thumbnailSize, Qt::KeepAspectRatio).expandedTo({8, 8}));
+        area.moveCenter(QRect({}, thumbnailSize).center());
+        painter.drawImage(area,
+                          image.width() > area.width()
+                              ? image.scaled(area.size() * pixelRatio, Qt::IgnoreAspectRatio, Qt::SmoothTransformation)
+                              : image);
+    } else if (series.count() > 0) {
+        drawCurve(painter, series, scale);
+    }
+    QIcon icon(pixmap);
+    icon.addPixmap(pixmap, QIcon::Selected); // or the selection would tint it
+    return icon;
+}
+} // namespace
+
+ThumbnailStrip::ThumbnailStrip() {
+    setAccessibleName(tr("Buffers"));
+    setViewMode(IconMode);
+    setMovement(Static);
+    setWrapping(false);
+    setFrameShape(QFrame::NoFrame);
+    setIconSize(thumbnailSize);
+    setGridSize(thumbnailSize + QSize(14, fontMetrics().height() + 10));
+    setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setHorizontalScrollMode(ScrollPerPixel);
+    setTextElideMode(Qt::ElideMiddle);
+    viewport()->setBackgroundRole(QPalette::Window);
+    const auto fitHeight = [this] {
+        setFixedHeight(gridSize().height() +
+                       (horizontalScrollBar()->maximum() > 0 ? horizontalScrollBar()->sizeHint().height() : 0));
+    };
+    connect(horizontalScrollBar(), &QScrollBar::rangeChanged, this, fitHeight);
+    fitHeight();
+}
+
+void ThumbnailStrip::show(const std::vector<Buffer>& buffers, int current) {
+    const QSignalBlocker quiet(this);
+    clear();
+    for (const Buffer& buffer : buffers) {
+        auto* item = new QListWidgetItem(thumbnailOf(buffer, devicePixelRatioF()), qt(buffer.name), this);
+        item->setToolTip(plainTip(fmt::format("{}: {} {}", buffer.name, formatShape(buffer.shape), buffer.type.name)));
+    }
+    setCurrentRow(current);
+}
+} // namespace wb

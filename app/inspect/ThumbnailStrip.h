@@ -1,0 +1,14 @@
+#pragma once
+#include "core/buffer/Buffer.h"
+
+#include <QListWidget>
+
+namespace wb {
+/// A small picture of each buffer, for choosing one.
+class ThumbnailStrip : public QListWidget {
+    Q_OBJECT
+public:
+    ThumbnailStrip();
+    void show(const std::vector<Buffer>& buffers, int current);
+};
+} // namespace wb

@@ -1,0 +1,256 @@
+#include "app/window/MainWindow.h"
+
+#include "app/common/Strings.h"
+#include "app/common/Theme.h"
+#include "app/common/Widgets.h"
+#include "app/editor/FindingMarks.h"
+#include "core/support/Text.h"
+
+#include <QCloseEvent>
+#include <QMimeData>
+#include <QScreen>
+#include <QSettings>
+#include <QSplitter>
+#include <QStatusBar>
+
+namespace wb {
+namespace {
+constexpr auto firstExample = "kernels/04_Pictures/02_mandelbrot.cu";
+constexpr size_t mostShownOutput = 200'000; // laying out more would stall the window
+enum LowerTab { ProblemsTab, OutputTab };
+
+QSplitter* splitter(const char* name, Qt::Orientation orientation,
+                    std::initializer_list<std::pair<QWidget*, int>> parts) {
+    auto* made = new QSplitter(orientation);
+    made->setObjectName(name);
+    QList<int> sizes;
+    for (const auto& [part, share] : parts) {
+        made->addWidget(part);
+        sizes << share * 100;
+    }
+    made->setChildrenCollapsible(false);
+    made->setSizes(sizes);
+    made->restoreState(QSettings().value(QString("layout/") + name).toByteArray());
+    return made;
+}
+
+std::string countsOf(const Findings& findings) {
+    std::string counts;
+    for (const Severity severity : {Severity::Error, Severity::Warning})
+        if (const auto count = uint64_t(std::ranges::count(findings, severity, &Finding::severity)); count > 0)
+            counts += " · " + counted(count, nameOf(severity));
+    return counts;
+}
+} // namespace
+
+MainWindow::MainWindow(const QStringList& files, const Path& workerFolder) : m_engine(workerFolder) {
+    Theme::instance().choose(Theme::Choice(QSettings().value("theme").toInt() % 3));
+    addFileMenu();
+    addEditMenu();
+    m_launch = new LaunchPanel(addRunMenu());
+    addViewMenu();
+    addExamplesMenu();
+    addHelpMenu();
+    layOut();
+    connectPanels();
+
+    m_documents->restoreSession();
+    for (const QString& file : files)
+        m_documents->open(file.toStdString());
+    if (m_documents->count() == 0)
+        openExample(resourceFolder() / firstExample);
+    if (m_documents->count() == 0)
+        m_documents->newDocument();
+    m_controller.survey();
+    editor().setFocus();
+}
+
+// The panels are deleted after the members that they use, so they go first.
+MainWindow::~MainWindow() {
+    m_controller.stop();
+    m_documents->disconnect(this);
+    delete centralWidget();
+    delete m_runBar;
+}
+
+void MainWindow::layOut() {
+    m_output->setObjectName("Output");
+    m_output->setAccessibleName(tr("Output"));
+    m_output->setReadOnly(true);
+    m_output->setFont(Theme::codeFont());
+    m_output->setFrameShape(QFrame::NoFrame);
+    m_output->setLineWrapMode(QPlainTextEdit::NoWrap);
+    m_output->setPlaceholderText(tr("What the kernel prints with printf appears here."));
+    m_lowerTabs->setDocumentMode(true);
+    m_lowerTabs->addTab(m_problems, tr("Problems"));
+    m_lowerTabs->addTab(m_output, tr("Output"));
+
+    addToolBar(m_runBar);
+    setCentralWidget(
+        splitter("columns", Qt::Horizontal,
+                 {{splitter("left", Qt::Vertical, {{m_launch, 68}, {m_device, 32}}), 22},
+                  {splitter("middle", Qt::Vertical,
+                            {{column({m_notice, m_documents, m_findBar}, m_documents), 70}, {m_lowerTabs, 30}}),
+                   46},
+                  {m_inspector, 32}}));
+    m_status->setObjectName("Status");
+    m_status->setTextFormat(Qt::PlainText);
+    m_status->setMinimumWidth(1);
+    m_progress->setFixedSize(160, fontMetrics().height());
+    m_progress->hide();
+    statusBar()->addWidget(m_status, 1);
+    statusBar()->addPermanentWidget(m_progress);
+    setAcceptDrops(true);
+    if (!restoreGeometry(QSettings().value("layout/window").toByteArray()))
+        resize(screen()->availableSize().boundedTo({1680, 1000}));
+}
+
+void MainWindow::connectPanels() {
+    connect(m_documents, &DocumentTabs::added, this, &MainWindow::adopt);
+    connect(m_documents, &DocumentTabs::currentChanged, this, &MainWindow::onCurrentChanged);
+    connect(m_documents, &DocumentTabs::notice, m_notice, &NoticeBar::show);
+    connect(&Theme::instance(), &Theme::changed, this, &MainWindow::refresh);
+    connect(&m_controller, &RunController::reported, this, &MainWindow::refresh);
+    connect(&m_controller, &RunController::runningChanged, this, &MainWindow::refreshStatus);
+    connect(&m_controller, &RunController::surveyed, m_device, &DevicePanel::setSurvey);
+    connect(&m_controller, &RunController::progressed, this, [this](double fraction) {
+        m_progress->setValue(int(fraction * 100));
+        m_progress->show();
+    });
+    connect(m_runBar, &RunBar::kernelChosen, this,
+            [this](const std::string& kernel) { m_documents->current()->selectKernel(kernel); });
+    connect(m_launch, &LaunchPanel::edited, this, [this](const std::string& key, const std::string& text) {
+        m_documents->current()->setLaunchField(key, text);
+    });
+    connect(m_device, &DevicePanel::setupRequested, this, &MainWindow::showSetup);
+    connect(&m_assistant, &CodeAssistant::definitionFound, this, &MainWindow::reveal);
+    connect(m_problems, &ProblemsPanel::locationRequested, this, &MainWindow::reveal);
+    connect(m_problems, &ProblemsPanel::fixRequested, this, [this](const Fix& fix) {
+        if (SourceEditor* target = reveal(fix.location))
+            target->replaceRange(target->positionOf(fix.location), fix.length,
+                                 QByteArray::fromStdString(fix.replacement)
+                                     .replace("\n", target->eolMode() == SourceEditor::EolWindows ? "\r\n" : "\n"));
+    });
+    connect(m_inspector, &Inspector::exported, this, [this](const QString& failure) {
+        failure.isEmpty() ? statusBar()->showMessage(tr("Exported."), 3000) : m_notice->show(Severity::Error, failure);
+    });
+}
+
+void MainWindow::adopt(Document* document) {
+    SourceEditor* editor = document->editor();
+    m_assistant.attach(document);
+    editor->zoomTo(QSettings().value("zoom").toInt());
+    connect(new FindingMarks(editor), &FindingMarks::markClicked, this, [this](int line) {
+        m_lowerTabs->setCurrentIndex(ProblemsTab);
+        m_problems->selectLine(line);
+    });
+    connect(document, &Document::stateChanged, this, &MainWindow::refreshStatus);
+    connect(document, &Document::edited, this, [this] {
+        m_problems->setFixesAllowed(false);
+        m_notice->dropNote();
+        refreshStatus();
+    });
+    connect(editor, &SourceEditor::repaired, this, [this, editor = QPointer(editor)](const QString& summary) {
+        if (summary.isEmpty())
+            return m_notice->show(Severity::Note, tr("There is nothing to repair."));
+        m_notice->show(Severity::Note, tr("Repaired: %1.").arg(summary), tr("Undo"),
+                       [editor] { editor ? editor->undo() : void(); });
+    });
+}
+
+void MainWindow::onCurrentChanged() {
+    if (Document* document = m_documents->current()) {
+        m_findBar->setEditor(document->editor());
+        m_controller.setDocument(document);
+        refresh();
+    }
+}
+
+void MainWindow::refresh() {
+    const Document* document = m_documents->current();
+    if (!document)
+        return;
+    const Findings& findings = document->findings();
+    const ReportPointer& run = document->latestRun();
+    editor().findChild<FindingMarks*>()->show(findings, document->path());
+    m_problems->show(findings, document->path());
+    m_problems->setFixesAllowed(document->areFindingsCurrent());
+    m_lowerTabs->setTabText(ProblemsTab, findings.empty() ? tr("Problems") : tr("Problems (%1)").arg(findings.size()));
+    m_runBar->show(*document);
+    m_launch->show(*document);
+    m_device->show(document->latestPlan());
+    m_inspector->show(document, run ? run->buffers : std::vector<Buffer>(),
+                      run ? run->launch.buffers : std::vector<BufferRecipe>(),
+                      !run          ? tr("Press Ctrl+Enter to run the kernel.\nIts arrays appear here.")
+                      : run->isOk() ? tr("This kernel has no arrays.")
+                                    : tr("The run ended without results."));
+    if (m_shownRun.lock() != run || !run) {
+        m_shownRun = run;
+        const std::string_view output = run ? run->output : std::string_view();
+        m_output->setPlainText(qt(output.substr(0, mostShownOutput)) +
+                               (output.size() > mostShownOutput
+                                    ? tr("\n[The rest is not shown. The command line prints up to 4 MiB.]")
+                                    : ""));
+        if (!output.empty() && !hasErrors(findings))
+            m_lowerTabs->setCurrentIndex(OutputTab);
+    }
+    if (hasErrors(findings))
+        m_lowerTabs->setCurrentIndex(ProblemsTab);
+    refreshStatus();
+}
+
+void MainWindow::refreshStatus() {
+    const Document* document = m_documents->current();
+    if (!document)
+        return;
+    setWindowTitle(document->name().replace("[*]", "[*][*]") + "[*] – Warpbench");
+    setWindowModified(document->isModified());
+    const ReportPointer& run = document->latestRun();
+    const bool isBroken = hasErrors(document->findings());
+    m_inspector->setStaleNote(!document->isRunStale()          ? ""
+                              : isBroken                       ? tr("Stale: the last good run")
+                              : m_controller.settings().isLive ? ""
+                                                               : tr("Stale: edited since this run"));
+    if (m_controller.isRunning())
+        return m_status->setText(tr("Running…"));
+    m_progress->hide();
+    std::string status = "Not run yet";
+    if (run)
+        status = fmt::format("{} · {} {} · {}", counted(run->coverage.threads, "thread"), readableTime(run->kernelMs),
+                             run->device.device.isGpu() ? "on the GPU" : "of simulator time", run->device.title());
+    m_status->setText(qt(status + countsOf(document->findings())));
+}
+
+SourceEditor* MainWindow::reveal(const Location& location) {
+    const bool isHere = location.file.empty() || location.file == m_documents->current()->path();
+    if (!isHere && !m_documents->open(location.file))
+        return nullptr;
+    editor().goTo(location);
+    editor().setFocus();
+    return &editor();
+}
+
+void MainWindow::openExample(const Path& path) {
+    if (m_documents->open(path, true))
+        m_controller.run();
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    event->setAccepted(m_documents->closeSession());
+    QSettings settings;
+    settings.setValue("layout/window", saveGeometry());
+    for (const QSplitter* part : findChildren<QSplitter*>())
+        if (!part->objectName().isEmpty())
+            settings.setValue("layout/" + part->objectName(), part->saveState());
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    event->setAccepted(event->mimeData()->hasUrls());
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    for (const QUrl& url : event->mimeData()->urls())
+        if (url.isLocalFile())
+            m_documents->open(url.toLocalFile().toStdString());
+}
+} // namespace wb

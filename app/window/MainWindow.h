@@ -1,0 +1,71 @@
+#pragma once
+#include "app/device/DevicePanel.h"
+#include "app/document/DocumentTabs.h"
+#include "app/editor/CodeAssistant.h"
+#include "app/editor/FindBar.h"
+#include "app/inspect/Inspector.h"
+#include "app/launch/LaunchPanel.h"
+#include "app/problems/ProblemsPanel.h"
+#include "app/window/NoticeBar.h"
+#include "app/window/RunBar.h"
+
+#include <QMainWindow>
+#include <QPlainTextEdit>
+
+namespace wb {
+/// Lays the panels out, and keeps them showing the current document. Menus.cpp has its menus.
+class MainWindow : public QMainWindow {
+    Q_OBJECT
+public:
+    /// Opens the files, and what was open last time. With neither, it runs an example.
+    explicit MainWindow(const QStringList& files = {}, const Path& workerFolder = programFolder());
+    ~MainWindow() override;
+
+    DocumentTabs& documents() const { return *m_documents; }
+    RunController& controller() { return m_controller; }
+    Inspector& inspector() const { return *m_inspector; }
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
+private:
+    void layOut();
+    void connectPanels();
+    void adopt(Document* document);
+    void onCurrentChanged();
+    void refresh();
+    void refreshStatus();
+    /// Opens its file if need be. Null if that cannot be done.
+    SourceEditor* reveal(const Location& location);
+    SourceEditor& editor() const { return *m_documents->current()->editor(); }
+    void openExample(const Path& path);
+
+    void addFileMenu();
+    void addEditMenu();
+    QList<QAction*> addRunMenu();
+    void addViewMenu();
+    void addExamplesMenu();
+    void addHelpMenu();
+    void copyCommand();
+    void showSetup();
+
+    Engine m_engine;
+    RunController m_controller{m_engine};
+    CodeAssistant m_assistant{m_engine};
+    RunBar* m_runBar = new RunBar(m_controller);
+    DocumentTabs* m_documents = new DocumentTabs;
+    NoticeBar* m_notice = new NoticeBar;
+    FindBar* m_findBar = new FindBar;
+    LaunchPanel* m_launch = nullptr;
+    DevicePanel* m_device = new DevicePanel;
+    Inspector* m_inspector = new Inspector;
+    QTabWidget* m_lowerTabs = new QTabWidget;
+    ProblemsPanel* m_problems = new ProblemsPanel;
+    QPlainTextEdit* m_output = new QPlainTextEdit;
+    QLabel* m_status = new QLabel;
+    QProgressBar* m_progress = new QProgressBar;
+    std::weak_ptr<const Report> m_shownRun;
+};
+} // namespace wb

@@ -1,0 +1,110 @@
+#include "app/window/RunController.h"
+
+#include "core/engine/AwkwardSizes.h"
+
+namespace wb {
+namespace {
+constexpr int pauseMs = 110;
+
+// In the window, a wrong call is one more thing for the Problems list.
+Report reportOf(const Error& error) {
+    return {
+        .findings = {
+            {.id = "wrong-call", .message = error.message, .summary = error.message, .explanation = error.message}}};
+}
+
+void listLaunchErrors(Report& report) {
+    for (const auto& [key, message] : report.launch.errors) {
+        const std::string field = key.starts_with('<') ? "The " + key.substr(1, key.size() - 2) : key;
+        append(report.findings, reportOf({.message = fmt::format("{}, in the launch: {}", field, message)}).findings);
+    }
+}
+} // namespace
+
+RunController::RunController(Engine& engine) : m_engine(engine) {
+    m_pause.setSingleShot(true);
+    m_pause.setInterval(pauseMs);
+    connect(&m_pause, &QTimer::timeout, this, &RunController::onPause);
+}
+
+void RunController::setDocument(Document* document) {
+    disconnect(m_edits);
+    m_document = document;
+    m_edits = connect(document, &Document::edited, &m_pause, qOverload<>(&QTimer::start));
+    m_pause.start();
+}
+
+void RunController::setSettings(const Settings& settings) {
+    m_settings = settings;
+    if (m_document)
+        m_document->touch();
+}
+
+void RunController::onPause() {
+    if (m_document)
+        start(m_settings.isLive && m_document->isRunStale() ? Request::Goal::Run : Request::Goal::Plan);
+}
+
+void RunController::run() {
+    m_pause.stop();
+    start(Request::Goal::Run);
+}
+
+void RunController::stop() {
+    m_pause.stop();
+    m_planning.stop();
+    m_running.stop();
+    emit runningChanged();
+}
+
+Request RunController::requestFor(Request::Goal goal) const {
+    Request request = m_document->request(goal);
+    request.device = m_settings.device;
+    request.architecture = m_settings.architecture;
+    request.options = m_settings.options;
+    return request;
+}
+
+void RunController::start(Request::Goal goal) {
+    m_planning.stop();
+    const auto work = [this, request = requestFor(goal)](const std::stop_token& stop) {
+        const auto onProgress = [this, stop](double fraction) {
+            m_running.post(stop, [this, fraction] { emit progressed(fraction); });
+        };
+        Result<Report> report = m_engine.handle(request, {stop, onProgress});
+        if (report)
+            listLaunchErrors(*report);
+        return std::make_shared<const Report>(report ? std::move(*report) : reportOf(report.error()));
+    };
+    const auto deliver = [this, goal, document = m_document,
+                          revision = m_document->revision()](const ReportPointer& report) {
+        emit runningChanged();
+        if (document && document->accept(report, revision))
+            emit reported(document);
+        else if (document && document == m_document)
+            start(goal);
+    };
+    (goal == Request::Goal::Run ? m_running : m_planning).start(work, deliver);
+    emit runningChanged();
+}
+
+void RunController::tryAwkwardSizes() {
+    const auto work = [this, request = requestFor(Request::Goal::Run)](const std::stop_token& stop) {
+        const Result<Findings> findings = wb::tryAwkwardSizes(m_engine, request, {stop, {}});
+        return findings ? *findings : reportOf(findings.error()).findings;
+    };
+    m_running.start(work, [this, document = m_document](const Findings& findings) {
+        emit runningChanged();
+        if (document) {
+            document->replaceFindings(findings);
+            emit reported(document);
+        }
+    });
+    emit runningChanged();
+}
+
+void RunController::survey() {
+    m_surveying.start([this](const std::stop_token&) { return m_engine.survey(true); },
+                      [this](const GpuSurvey& survey) { emit surveyed(survey); });
+}
+} // namespace wb

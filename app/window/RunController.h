@@ -1,0 +1,55 @@
+#pragma once
+#include "app/common/LatestJob.h"
+#include "app/document/Document.h"
+#include "core/engine/Engine.h"
+
+#include <QPointer>
+#include <QTimer>
+
+namespace wb {
+/// Decides when the current document is compiled and run, and does that off the window's thread.
+class RunController : public QObject {
+    Q_OBJECT
+public:
+    struct Settings {
+        std::string device = "auto";
+        std::string architecture;
+        LaunchOptions options;
+        bool isLive = false;
+    };
+
+    explicit RunController(Engine& engine);
+
+    /// Follows this document's edits from now on.
+    void setDocument(Document* document);
+    const Settings& settings() const { return m_settings; }
+    void setSettings(const Settings& settings);
+    void run();
+    void tryAwkwardSizes();
+    void stop();
+    void survey();
+    bool isRunning() const { return m_running.isBusy(); }
+    /// Nothing runs, is being compiled, or waits for a pause in the typing.
+    bool isIdle() const { return !isRunning() && !m_planning.isBusy() && !m_pause.isActive(); }
+
+signals:
+    void reported(wb::Document* document);
+    void runningChanged();
+    void progressed(double fraction);
+    void surveyed(const wb::GpuSurvey& survey);
+
+private:
+    Request requestFor(Request::Goal goal) const;
+    void start(Request::Goal goal);
+    void onPause();
+
+    Engine& m_engine;
+    Settings m_settings;
+    QPointer<Document> m_document;
+    QMetaObject::Connection m_edits;
+    QTimer m_pause;
+    LatestJob m_planning;
+    LatestJob m_running;
+    LatestJob m_surveying;
+};
+} // namespace wb
