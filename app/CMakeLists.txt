@@ -10,7 +10,7 @@ endif()
 
 set(CMAKE_AUTOMOC ON)
 set(QT_HEADERS ${STANDARD_HEADERS} <QApplication> <QBoxLayout> <QComboBox> <QLabel> <QLineEdit> <QMenu> <QPainter> <QTimer>)
-warpbench_library(window FOLDERS common document editor launch inspect device problems window
+warpbench_library(window FOLDERS common document editor launch inspect device problems program window
     PUBLIC wb_engine Qt6::Widgets ${QSCINTILLA_LIBRARY} PRIVATE Qt6::DBus ${SYNTAX_HIGHLIGHTING}
     PRECOMPILE ${QT_HEADERS})
 target_include_directories(wb_window SYSTEM PUBLIC ${QSCINTILLA_INCLUDE_DIR})

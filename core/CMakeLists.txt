@@ -20,10 +20,13 @@ warpbench_library(compile FOLDERS source compile PUBLIC wb_base wb_sim ${LIBCLAN
 target_include_directories(wb_compile SYSTEM PUBLIC ${LIBCLANG_INCLUDE_DIR})
 
 warpbench_library(gpu FOLDERS gpu PUBLIC wb_base PRIVATE PkgConfig::re2)
+warpbench_library(program FOLDERS program PUBLIC wb_base)
 warpbench_library(protocol FOLDERS worker PUBLIC wb_base PRIVATE nlohmann_json::nlohmann_json)
 warpbench_library(engine FOLDERS engine PUBLIC wb_launch wb_protocol PRECOMPILE ${STANDARD_HEADERS})
 
 add_executable(warpbench-compile-worker worker/CompileWorkerMain.cpp)
 target_link_libraries(warpbench-compile-worker PRIVATE wb_compile wb_protocol)
 add_executable(warpbench-run-worker worker/RunWorkerMain.cpp)
-target_link_libraries(warpbench-run-worker PRIVATE wb_gpu wb_sim wb_protocol)
+# A program that is loaded into it finds our CUDA runtime API there.
+set_target_properties(warpbench-run-worker PROPERTIES ENABLE_EXPORTS ON)
+target_link_libraries(warpbench-run-worker PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,wb_program>" wb_gpu wb_sim wb_protocol)

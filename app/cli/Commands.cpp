@@ -63,6 +63,11 @@ Result<Request> requestOf(const Options& options, Request::Goal goal) {
         request.includeFolders.push_back(std::filesystem::absolute(folder).lexically_normal());
     request.options = {options.timeoutSeconds, !options.skipsChecks};
     request.repairs = options.repairs;
+    request.mayRunHostCode = options.arguments.empty() && options.launch.grid.empty() && options.launch.block.empty();
+    request.programArguments = options.programArguments.empty() ? programArgumentsOf(launch) : options.programArguments;
+    request.workingFolder = std::filesystem::current_path();
+    request.snapshots =
+        options.saves.empty() && options.expectations.empty() ? Request::Snapshots::None : Request::Snapshots::AtTheEnd;
     request.kernelIsOptional = options.launch.kernel.empty();
     for (const std::vector<std::string>* list : {&options.arguments, &options.saves, &options.expectations})
         for (const std::string& assignment : *list)
@@ -70,9 +75,31 @@ Result<Request> requestOf(const Options& options, Request::Goal goal) {
     return request;
 }
 
+// The program is in a process group of its own, which may not read the terminal, so its input is passed on.
+void forwardInput(const std::shared_ptr<ProgramInput>& input) {
+    std::string chunk(1 << 16, '\0');
+    for (ssize_t count = 0; (count = read(STDIN_FILENO, chunk.data(), chunk.size())) > 0 &&
+                            input->write({chunk.data(), size_t(count)}, true);) {
+    }
+    input->close();
+}
+
+Supervision supervisionFor(const Options& options) {
+    Supervision supervision{.input = std::make_shared<ProgramInput>()};
+    supervision.onProgramStart = [input = supervision.input] { std::thread(forwardInput, input).detach(); };
+    if (options.printsJson)
+        return supervision;
+    supervision.onProgress = showProgress;
+    supervision.onOutput = [](std::string_view text, bool isError) {
+        std::fwrite(text.data(), 1, text.size(), isError ? stderr : stdout);
+        std::fflush(stdout);
+    };
+    return supervision;
+}
+
 template <typename Action>
 Result<> forEachNamed(const Report& report, const Assignments& assignments, Action action) {
-    for (const auto& [name, file] : report.buffers.empty() ? Assignments() : assignments) {
+    for (const auto& [name, file] : report.buffers.empty() && !report.isOk() ? Assignments() : assignments) {
         const auto buffer = std::ranges::find(report.buffers, name, &Buffer::name);
         if (buffer == report.buffers.end())
             return badInput("{} is not a buffer.", name);
@@ -110,7 +137,10 @@ Result<int> run(const Options& options) {
         WB_CHECK(checkSavable(file));
     WB_TRY(request, requestOf(options, Request::Goal::Run));
     Engine engine;
-    WB_TRY(report, engine.handle(request, {.onProgress = options.printsJson ? ProgressHandler() : showProgress}));
+    WB_TRY(report, engine.handle(request, supervisionFor(options)));
+    if (report.compilation.isProgram && !request.mayRunHostCode)
+        return badInput(
+            "This file has a main(), which makes its own launches. Name a kernel with --kernel to launch it alone.");
     if (!report.launch.errors.empty())
         return badInput("{}: {}", replaced(replaced(report.launch.errors.begin()->first, "<", "--"), ">", ""),
                         report.launch.errors.begin()->second);

@@ -17,6 +17,7 @@ struct Options {
     std::vector<std::string> arguments; ///< These three are NAME=VALUE.
     std::vector<std::string> saves;
     std::vector<std::string> expectations;
+    std::vector<std::string> programArguments;
     Tolerance tolerance;
     double timeoutSeconds = 0;
     bool repairs = false;

@@ -100,6 +100,10 @@ void printJson(const Report& report) {
                  {"buffers", Json::array()}});
     if (report.compilation.kernel && !report.inferred.spec.kernel.empty())
         json["launch"] = launchOf(report, *report.compilation.kernel);
+    if (report.compilation.isProgram)
+        json.update({{"stderr", report.errorOutput},
+                     {"exit_status", report.exitStatus},
+                     {"launches", report.timeline.launches}});
     for (const Buffer& buffer : report.buffers)
         json["buffers"].push_back(jsonOf(buffer));
     print(json);

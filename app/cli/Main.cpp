@@ -83,8 +83,12 @@ int runCommandLine(int count, char** arguments) {
     for (CLI::App* command : {&run, &check, &explain, &doctor})
         command->add_flag("--json", options.printsJson, "Print one JSON object");
 
+    run.footer("A file with a main() runs as a program, unless --kernel is given. What follows -- are its arguments.");
+
+    const int own = int(std::find(arguments, arguments + count, std::string_view("--")) - arguments);
+    options.programArguments.assign(arguments + std::min(own + 1, count), arguments + count);
     try {
-        app.parse(count, arguments);
+        app.parse(own, arguments);
     } catch (const CLI::ParseError& error) {
         return app.exit(error) == 0 ? 0 : cli::wrongCall;
     }

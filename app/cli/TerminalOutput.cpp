@@ -64,7 +64,7 @@ void printLaunch(const Report& report, const Request& request) {
     fmt::print("{}: grid {}, block {}{}, {} {}\n", styled(fmt::emphasis::bold, report.inferred.spec.kernel),
                formatExtent(geometry.grid), formatExtent(geometry.block),
                geometry.sharedBytes > 0 ? fmt::format(", {} shared", readableBytes(geometry.sharedBytes)) : "",
-               readableTime(report.kernelMs), report.device.device.isGpu() ? "on the GPU" : "of simulator time");
+               readableTime(report.kernelMs), report.device.timeLabel());
     std::vector<std::string> guesses;
     for (const auto& [name, text] : report.inferred.spec.arguments)
         if (!request.launch.arguments.contains(name))
@@ -110,6 +110,15 @@ void printFindings(const Findings& findings, const Source& source) {
 
 void printReport(const Report& report, const Request& request) {
     showProgress(1);
+    if (report.compilation.isProgram && report.hasRun) { // standard output is the program's own
+        std::fflush(stdout);
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+        fmt::print("\n{}. {}\n{} in all: {} {}\n", styled(fmt::emphasis::bold, report.device.title()),
+                   report.device.reason,
+                   report.timeline.launches == 1 ? "1 launch" : groupedDigits(report.timeline.launches) + " launches",
+                   readableTime(report.kernelMs), report.device.timeLabel());
+        return printFindings(report.findings, request.source);
+    }
     if (!report.device.architecture.empty())
         fmt::print("{}. {}\n", styled(fmt::emphasis::bold, report.device.title()), report.device.reason);
     if (!report.output.empty())

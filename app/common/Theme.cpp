@@ -7,6 +7,8 @@
 #include <QDBusVariant>
 #include <QFontDatabase>
 #include <QPainter>
+#include <QProxyStyle>
+#include <QStyleOption>
 #include <QToolTip>
 
 namespace wb {
@@ -27,6 +29,24 @@ QIcon drawnIcon(const QColor& colour, Draw draw) {
     draw(painter);
     return pixmap;
 }
+/// Fusion, with a quiet cross on the tabs in place of its red button.
+class Style final : public QProxyStyle {
+public:
+    Style() : QProxyStyle("Fusion") {}
+
+    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                       const QWidget* widget) const override {
+        if (element != PE_IndicatorTabClose)
+            return QProxyStyle::drawPrimitive(element, option, painter, widget);
+        const QRectF cross(QRectF(option->rect).center() - QPointF(3.5, 3.5), QSizeF(7, 7));
+        painter->setRenderHint(QPainter::Antialiasing);
+        painter->setPen(QPen(
+            option->palette.color(option->state.testFlag(State_MouseOver) ? QPalette::Text : QPalette::PlaceholderText),
+            1.4));
+        painter->drawLine(cross.topLeft(), cross.bottomRight());
+        painter->drawLine(cross.topRight(), cross.bottomLeft());
+    }
+};
 } // namespace
 
 Theme& Theme::instance() {
@@ -36,7 +56,7 @@ Theme& Theme::instance() {
 
 // Qt 6.4 cannot tell whether the desktop is dark, so the desktop's portal is asked.
 Theme::Theme() : m_systemIsDark(QApplication::palette().window().color().lightness() < 128) {
-    QApplication::setStyle("Fusion");
+    QApplication::setStyle(new Style);
     apply();
     if (!qEnvironmentVariableIsSet("DBUS_SESSION_BUS_ADDRESS"))
         return;
@@ -118,6 +138,12 @@ QIcon Theme::iconOf(Severity severity) const {
         else
             painter.drawEllipse(QPoint(32, 32), severity == Severity::Error ? 23 : 13,
                                 severity == Severity::Error ? 23 : 13);
+    });
+}
+
+QIcon Theme::menuIcon() {
+    return drawnIcon(QColor(0x80, 0x88, 0x94), [](QPainter& painter) {
+        painter.drawPolygon(QPolygon({{16, 24}, {48, 24}, {32, 44}}));
     });
 }
 

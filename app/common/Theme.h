@@ -29,6 +29,7 @@ public:
     static QFont codeFont();
 
     QIcon iconOf(Severity severity) const;
+    static QIcon menuIcon();
     QIcon runIcon() const;
     QIcon stopIcon() const;
 

@@ -128,6 +128,15 @@ void Document::setLaunchField(const std::string& key, const std::string& text) {
     emit stateChanged();
 }
 
+void Document::adopt(const Document& origin, const LaunchSpec& launch) {
+    m_path = origin.m_path.parent_path() / (origin.m_path.stem().string() + " (one launch).cu");
+    m_launches.selected = launch;
+    m_launches.selected.defines = origin.launch().defines;
+    m_launches.selected.flags = origin.launch().flags;
+    m_editor->load(origin.m_editor->text());
+    emit stateChanged();
+}
+
 void Document::selectKernel(const std::string& kernel) {
     m_launches.select(kernel, false);
     touch();
@@ -139,13 +148,17 @@ Request Document::request(Request::Goal goal) const {
             .source = {m_path, m_editor->bytes()},
             .launch = launch(),
             .dataFolder = m_path.parent_path(),
-            .kernelIsOptional = true};
+            .kernelIsOptional = true,
+            .programArguments = programArgumentsOf(launch()),
+            .snapshots = Request::Snapshots::EveryStep,
+            .expectsMore = true};
 }
 
 bool Document::accept(const ReportPointer& report, int revision) {
-    if (const auto& kernel = report->compilation.kernel; kernel && revision == m_revision) {
+    if (const auto& kernel = report->compilation.kernel;
+        (kernel || report->compilation.isProgram) && revision == m_revision) {
         LaunchSpec asked = launch();
-        asked.kernel = kernel->signature.name;
+        asked.kernel = kernel ? kernel->signature.name : wholeProgram;
         m_launches.select(asked.kernel, true);
         if (launch() != asked)
             return false;
@@ -160,7 +173,8 @@ bool Document::accept(const ReportPointer& report, int revision) {
         m_findings = report->findings;
         m_findingsRevision = revision;
     }
-    if (!report->inferred.spec.kernel.empty() || !hasErrors(report->findings) || report->compilation.whyNoKernel)
+    if (!report->inferred.spec.kernel.empty() || !hasErrors(report->findings) || report->compilation.whyNoKernel ||
+        report->compilation.isProgram)
         m_latestPlan = report;
     return true;
 }

@@ -36,6 +36,8 @@ public:
 
     const LaunchSpec& launch() const { return m_launches.selected; }
     void setLaunchField(const std::string& key, const std::string& text);
+    /// Becomes an unsaved copy of `origin`'s text, beside it, with this launch.
+    void adopt(const Document& origin, const LaunchSpec& launch);
     void selectKernel(const std::string& kernel);
     /// Rises with each edit of the text or the launch.
     int revision() const { return m_revision; }

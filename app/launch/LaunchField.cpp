@@ -12,7 +12,6 @@
 #include <QInputDialog>
 #include <QMenu>
 #include <QMimeData>
-#include <QStyle>
 
 namespace wb {
 namespace {
@@ -41,7 +40,7 @@ LaunchField::LaunchField(const QString& name, const std::optional<Argument>& buf
     setMaxLength(longestList);
     m_note->hide();
     if (buffer) {
-        QAction* menu = addAction(style()->standardIcon(QStyle::SP_ArrowDown), TrailingPosition);
+        QAction* menu = addAction(Theme::instance().menuIcon(), TrailingPosition);
         menu->setObjectName("Contents");
         menu->setToolTip(tr("Choose the contents (Alt+Down)"));
         menu->setShortcut(Qt::ALT | Qt::Key_Down);

@@ -59,8 +59,10 @@ void LaunchPanel::rebuild(const std::vector<Argument>& arguments, bool hasKernel
     if (!hasKernel || arguments.size() > mostFields) {
         QLabel* notice = richLabel("Launch notice");
         notice->setText(
-            hasKernel
-                ? tr("The other arguments can be set in the launch file.")
+            hasKernel ? tr("The other arguments can be set in the launch file.")
+            : !arguments.empty()
+                ? tr("This is a whole program, which makes its own launches. It runs only when you press Run. To "
+                     "launch one kernel alone, choose it in the bar above.")
                 : tr("The arguments appear here once the text has a <code>__global__</code> function that compiles."));
         addWide(notice);
     }
@@ -69,7 +71,7 @@ void LaunchPanel::rebuild(const std::vector<Argument>& arguments, bool hasKernel
     if (hasKernel) {
         addField(*form, field::block, tr("Block"), {});
         addField(*form, field::grid, tr("Grid"), {});
-        addField(*form, field::shared, tr("Shared bytes"), {});
+        addField(*form, field::shared, tr("Shared"), {});
         addWide(m_diagram = new CoverageDiagram);
     }
     addField(*form, field::defines, tr("Defines"), {});
@@ -111,6 +113,8 @@ void LaunchPanel::show(const Document& document) {
     const ReportPointer& plan = document.latestPlan();
     const bool hasKernel = plan && plan->compilation.kernel && !plan->inferred.spec.kernel.empty();
     std::pair wanted(hasKernel ? plan->compilation.kernel->signature.arguments : std::vector<Argument>(), hasKernel);
+    if (plan && plan->compilation.isProgram)
+        wanted.first = {{.name = commandLineArgument, .declaration = "The program's command-line arguments:"}};
     if (wanted != m_builtFor) {
         rebuild(wanted.first, hasKernel);
         m_builtFor = std::move(wanted);

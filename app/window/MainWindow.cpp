@@ -4,6 +4,7 @@
 #include "app/common/Theme.h"
 #include "app/common/Widgets.h"
 #include "app/editor/FindingMarks.h"
+#include "core/engine/LaunchAlone.h"
 #include "core/support/Text.h"
 
 #include <QCloseEvent>
@@ -12,12 +13,12 @@
 #include <QSettings>
 #include <QSplitter>
 #include <QStatusBar>
+#include <QUuid>
 
 namespace wb {
 namespace {
 constexpr auto firstExample = "kernels/04_Pictures/02_mandelbrot.cu";
-constexpr size_t mostShownOutput = 200'000; // laying out more would stall the window
-enum LowerTab { ProblemsTab, OutputTab };
+enum LowerTab { ProblemsTab, OutputTab, TimelineTab };
 
 QSplitter* splitter(const char* name, Qt::Orientation orientation,
                     std::initializer_list<std::pair<QWidget*, int>> parts) {
@@ -53,6 +54,7 @@ MainWindow::MainWindow(const QStringList& files, const Path& workerFolder) : m_e
     addHelpMenu();
     layOut();
     connectPanels();
+    connectProgramPanels();
 
     m_documents->restoreSession();
     for (const QString& file : files)
@@ -74,16 +76,11 @@ MainWindow::~MainWindow() {
 }
 
 void MainWindow::layOut() {
-    m_output->setObjectName("Output");
-    m_output->setAccessibleName(tr("Output"));
-    m_output->setReadOnly(true);
-    m_output->setFont(Theme::codeFont());
-    m_output->setFrameShape(QFrame::NoFrame);
-    m_output->setLineWrapMode(QPlainTextEdit::NoWrap);
-    m_output->setPlaceholderText(tr("What the kernel prints with printf appears here."));
+
     m_lowerTabs->setDocumentMode(true);
     m_lowerTabs->addTab(m_problems, tr("Problems"));
     m_lowerTabs->addTab(m_output, tr("Output"));
+    m_lowerTabs->addTab(m_timeline, tr("Timeline"));
 
     addToolBar(m_runBar);
     setCentralWidget(
@@ -136,6 +133,49 @@ void MainWindow::connectPanels() {
     });
 }
 
+void MainWindow::connectProgramPanels() {
+    connect(&m_controller, &RunController::programStarted, this, [this](const std::shared_ptr<ProgramInput>& input) {
+        m_isStreaming = true;
+        m_output->beginProgram(input);
+        m_lowerTabs->setCurrentIndex(OutputTab);
+    });
+    connect(&m_controller, &RunController::printed, m_output, &OutputPane::append);
+    connect(&m_controller, &RunController::runningChanged, this,
+            [this] { m_controller.isRunning() ? void() : m_output->endProgram(); });
+    connect(m_timeline, &TimelinePanel::launchRequested, this, &MainWindow::openLaunchAlone);
+    connect(m_timeline, &TimelinePanel::stepChosen, this, [this](const Location& location) {
+        showBuffers();
+        if (location.file == m_documents->current()->path())
+            editor().goTo(location);
+    });
+}
+
+void MainWindow::openLaunchAlone(size_t step) {
+    const Path folder =
+        userDataFolder() / "launch-inputs" / QUuid::createUuid().toString(QUuid::Id128).left(8).toStdString();
+    const QPointer origin = m_documents->current();
+    m_saving.start(
+        [run = origin->latestRun(), step, folder](const std::stop_token&) { return launchAlone(*run, step, folder); },
+        [this, origin](const Result<LaunchSpec>& launch) {
+            if (!launch || !origin)
+                return m_notice->show(Severity::Warning,
+                                      qt(launch ? "Its program has been closed." : launch.error().message));
+            m_documents->newDocument()->adopt(*origin, *launch);
+            m_controller.preview();
+        });
+}
+
+void MainWindow::showBuffers() {
+    const Document* document = m_documents->current();
+    const ReportPointer& run = document->latestRun();
+    const QString whyNone = !run                           ? tr("Press Ctrl+Enter to run.\nThe arrays appear here.")
+                            : !run->timeline.steps.empty() ? tr("There are no buffers at this step.")
+                            : run->isOk()                  ? tr("This kernel has no arrays.")
+                                                           : tr("The run ended without results.");
+    m_inspector->show(document, m_timeline->buffers(), run ? run->launch.buffers : std::vector<BufferRecipe>(),
+                      whyNone);
+}
+
 void MainWindow::adopt(Document* document) {
     SourceEditor* editor = document->editor();
     m_assistant.attach(document);
@@ -179,19 +219,14 @@ void MainWindow::refresh() {
     m_runBar->show(*document);
     m_launch->show(*document);
     m_device->show(document->latestPlan());
-    m_inspector->show(document, run ? run->buffers : std::vector<Buffer>(),
-                      run ? run->launch.buffers : std::vector<BufferRecipe>(),
-                      !run          ? tr("Press Ctrl+Enter to run the kernel.\nIts arrays appear here.")
-                      : run->isOk() ? tr("This kernel has no arrays.")
-                                    : tr("The run ended without results."));
-    if (m_shownRun.lock() != run || !run) {
+    m_timeline->show(run);
+    m_lowerTabs->setTabVisible(TimelineTab, run && !run->timeline.steps.empty());
+    showBuffers();
+    if ((m_shownRun.lock() != run || !run) && !(m_isStreaming && m_controller.isRunning())) {
         m_shownRun = run;
-        const std::string_view output = run ? run->output : std::string_view();
-        m_output->setPlainText(qt(output.substr(0, mostShownOutput)) +
-                               (output.size() > mostShownOutput
-                                    ? tr("\n[The rest is not shown. The command line prints up to 4 MiB.]")
-                                    : ""));
-        if (!output.empty() && !hasErrors(findings))
+        if (!std::exchange(m_isStreaming, false) || !run || !run->compilation.isProgram)
+            m_output->show(run ? run->output : std::string_view(), run ? run->errorOutput : std::string_view());
+        if (run && !run->output.empty() && !hasErrors(findings))
             m_lowerTabs->setCurrentIndex(OutputTab);
     }
     if (hasErrors(findings))
@@ -216,8 +251,10 @@ void MainWindow::refreshStatus() {
     m_progress->hide();
     std::string status = "Not run yet";
     if (run)
-        status = fmt::format("{} · {} {} · {}", counted(run->coverage.threads, "thread"), readableTime(run->kernelMs),
-                             run->device.device.isGpu() ? "on the GPU" : "of simulator time", run->device.title());
+        status = fmt::format("{} · {} {} · {}",
+                             run->compilation.isProgram ? fmt::format("Exit status {} · kernels", run->exitStatus)
+                                                        : counted(run->coverage.threads, "thread"),
+                             readableTime(run->kernelMs), run->device.timeLabel(), run->device.title());
     m_status->setText(qt(status + countsOf(document->findings())));
 }
 
@@ -232,7 +269,7 @@ SourceEditor* MainWindow::reveal(const Location& location) {
 
 void MainWindow::openExample(const Path& path) {
     if (m_documents->open(path, true))
-        m_controller.run();
+        m_controller.preview();
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {

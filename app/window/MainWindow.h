@@ -6,11 +6,12 @@
 #include "app/inspect/Inspector.h"
 #include "app/launch/LaunchPanel.h"
 #include "app/problems/ProblemsPanel.h"
+#include "app/program/OutputPane.h"
+#include "app/program/TimelinePanel.h"
 #include "app/window/NoticeBar.h"
 #include "app/window/RunBar.h"
 
 #include <QMainWindow>
-#include <QPlainTextEdit>
 
 namespace wb {
 /// Lays the panels out, and keeps them showing the current document. Menus.cpp has its menus.
@@ -36,6 +37,9 @@ private:
     void adopt(Document* document);
     void onCurrentChanged();
     void refresh();
+    void connectProgramPanels();
+    void showBuffers();
+    void openLaunchAlone(size_t step);
     void refreshStatus();
     /// Opens its file if need be. Null if that cannot be done.
     SourceEditor* reveal(const Location& location);
@@ -63,9 +67,12 @@ private:
     Inspector* m_inspector = new Inspector;
     QTabWidget* m_lowerTabs = new QTabWidget;
     ProblemsPanel* m_problems = new ProblemsPanel;
-    QPlainTextEdit* m_output = new QPlainTextEdit;
+    OutputPane* m_output = new OutputPane;
+    TimelinePanel* m_timeline = new TimelinePanel;
+    bool m_isStreaming = false; ///< The Output pane has had a program's output as it came.
     QLabel* m_status = new QLabel;
     QProgressBar* m_progress = new QProgressBar;
     std::weak_ptr<const Report> m_shownRun;
+    LatestJob m_saving;
 };
 } // namespace wb

@@ -115,6 +115,11 @@ void MainWindow::copyCommand() {
         more.insert(more.end(), {"--timeout", fmt::to_string(settings.options.timeoutSeconds)});
     if (!settings.options.checks)
         more.emplace_back("--no-checks");
+    if (document.launch().kernel == wholeProgram) {
+        launch = {.defines = document.launch().defines, .flags = document.launch().flags};
+        more.emplace_back("--");
+        std::ranges::copy(programArgumentsOf(document.launch()), std::back_inserter(more));
+    }
     QApplication::clipboard()->setText(qt(commandFor(document.path(), launch, more)));
     m_notice->show(Severity::Note,
                    document.isOnDisk() && !document.editor()->isModified()

@@ -49,7 +49,7 @@ RunBar::RunBar(RunController& controller)
     listDevices({});
     addActions({run, stop});
     for (QWidget* widget :
-         std::initializer_list<QWidget*>{m_kernels, new QLabel(tr("on")), m_devices, m_architectures, live})
+         std::initializer_list<QWidget*>{m_kernels, new QLabel(tr("  on  ")), m_devices, m_architectures, live})
         addWidget(widget);
 
     const auto restyle = [run, stop] {
@@ -116,6 +116,8 @@ void RunBar::show(const Document& document) {
     if (m_kernels->lineEdit()->isModified() && m_kernels->hasFocus())
         return;
     m_kernels->clear();
+    if (plan && plan->compilation.outline.hasMain)
+        m_kernels->addItem(wholeProgram);
     for (const std::string& kernel : plan ? plan->compilation.outline.kernels : std::vector<std::string>())
         m_kernels->addItem(qt(kernel));
     m_kernels->setCurrentIndex(m_kernels->findText(qt(document.launch().kernel)));

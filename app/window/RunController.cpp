@@ -42,10 +42,17 @@ void RunController::setSettings(const Settings& settings) {
 
 void RunController::onPause() {
     if (m_document)
-        start(m_settings.isLive && m_document->isRunStale() ? Request::Goal::Run : Request::Goal::Plan);
+        start(m_settings.isLive && m_document->isRunStale() && m_document->launch().kernel != wholeProgram
+                  ? Request::Goal::Run
+                  : Request::Goal::Plan);
 }
 
 void RunController::run() {
+    m_pause.stop();
+    start(Request::Goal::Run, true);
+}
+
+void RunController::preview() {
     m_pause.stop();
     start(Request::Goal::Run);
 }
@@ -65,24 +72,38 @@ Request RunController::requestFor(Request::Goal goal) const {
     return request;
 }
 
-void RunController::start(Request::Goal goal) {
+Supervision RunController::supervisionFor(const std::stop_token& stop) {
+    Supervision supervision{.stop = stop, .input = std::make_shared<ProgramInput>()};
+    supervision.onProgress = [this, stop](double fraction) {
+        m_running.post(stop, [this, fraction] { emit progressed(fraction); });
+    };
+    supervision.onProgramStart = [this, stop, input = supervision.input] {
+        m_running.post(stop, [this, input] { emit programStarted(input); });
+    };
+    supervision.onOutput = [this, stop](std::string_view text, bool isError) {
+        m_running.post(stop, [this, text = std::string(text), isError] { emit printed(text, isError); });
+    };
+    return supervision;
+}
+
+void RunController::start(Request::Goal goal, bool mayRunHostCode) {
     m_planning.stop();
-    const auto work = [this, request = requestFor(goal)](const std::stop_token& stop) {
-        const auto onProgress = [this, stop](double fraction) {
-            m_running.post(stop, [this, fraction] { emit progressed(fraction); });
-        };
-        Result<Report> report = m_engine.handle(request, {stop, onProgress});
+    Request request = requestFor(goal);
+    request.mayRunHostCode = mayRunHostCode;
+    const auto work = [this, request](const std::stop_token& stop) {
+        Result<Report> report = m_engine.handle(request, supervisionFor(stop));
         if (report)
             listLaunchErrors(*report);
         return std::make_shared<const Report>(report ? std::move(*report) : reportOf(report.error()));
     };
-    const auto deliver = [this, goal, document = m_document,
+    const auto deliver = [this, goal, mayRunHostCode, document = m_document,
                           revision = m_document->revision()](const ReportPointer& report) {
         emit runningChanged();
         if (document && document->accept(report, revision))
             emit reported(document);
         else if (document && document == m_document)
-            start(goal);
+            start(goal,
+                  mayRunHostCode && !(report->hasRun && report->compilation.isProgram)); // never twice for one command
     };
     (goal == Request::Goal::Run ? m_running : m_planning).start(work, deliver);
     emit runningChanged();

@@ -24,7 +24,10 @@ public:
     void setDocument(Document* document);
     const Settings& settings() const { return m_settings; }
     void setSettings(const Settings& settings);
+    /// The user's own command, and the only thing that runs host code.
     void run();
+    /// Runs a kernel, but only builds a program.
+    void preview();
     void tryAwkwardSizes();
     void stop();
     void survey();
@@ -36,11 +39,14 @@ signals:
     void reported(wb::Document* document);
     void runningChanged();
     void progressed(double fraction);
+    void programStarted(const std::shared_ptr<wb::ProgramInput>& input);
+    void printed(const std::string& text, bool isError);
     void surveyed(const wb::GpuSurvey& survey);
 
 private:
     Request requestFor(Request::Goal goal) const;
-    void start(Request::Goal goal);
+    void start(Request::Goal goal, bool mayRunHostCode = false);
+    Supervision supervisionFor(const std::stop_token& stop);
     void onPause();
 
     Engine& m_engine;

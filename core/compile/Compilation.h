@@ -7,7 +7,7 @@ namespace wb {
 struct CompileRequest {
     Source source;
     CompileOptions options;
-    std::string kernel;
+    std::string kernel;            ///< If it is empty, a file with a main() is built as a program.
     bool kernelIsOptional = false; ///< If there is no such kernel, take the first and say nothing.
     bool checksAll = false;        ///< Instantiate every template kernel, since only that shows its errors.
 };
@@ -18,6 +18,19 @@ struct CompiledKernel {
     KernelResources resources;
 };
 
+struct ProgramKernel {
+    CompiledKernel compiled;
+    uint64_t stubOffset = 0; ///< Where its stub lies in the shared object.
+    uint64_t stubBytes = 0;
+};
+
+struct CompiledProgram {
+    SharedBytes library; ///< The host half, as a shared object.
+    std::vector<ProgramKernel> kernels;
+    std::vector<DeviceVariable> variables;
+    std::vector<CallSite> calls;
+};
+
 struct Compilation {
     Outline outline;
     Findings findings;
@@ -25,6 +38,8 @@ struct Compilation {
     std::optional<Finding> whyNoKernel;   ///< Why there is nothing to launch, though the code compiles.
     ModuleImage image;
     int nvrtcVersion = 0;
+    bool isProgram = false;
+    std::optional<CompiledProgram> program; ///< Absent after errors.
 };
 
 /// A toolkit, and what loading it showed.

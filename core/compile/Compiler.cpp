@@ -63,6 +63,20 @@ const NvrtcOutput& Compiler::compileOnce(const Nvrtc& nvrtc, const std::vector<S
     return m_latestOutput;
 }
 
+const NvrtcOutput& Compiler::compileDevice(const CompileRequest& request, const Translation& translation,
+                                           const Nvrtc& nvrtc, const std::vector<std::string>& names,
+                                           std::string_view alsoUsed, Compilation& compilation) {
+    const DeviceHalf half = deviceHalfOf(translation, alsoUsed);
+    const NvrtcOutput& output = compileOnce(nvrtc, half.files, names, request.options);
+    compilation.findings = findingsOf(output);
+    findCauses(compilation.findings, {translation, half, nvrtc, names, request.options});
+    compilation.image = output.image;
+    if (!compilation.isProgram)
+        softenGuessedInstantiations(compilation, translation, request,
+                                    [&] { return nvrtc.compile(half.files, {}, request.options).succeeded; });
+    return output;
+}
+
 Result<Compilation> Compiler::compile(const CompileRequest& request) {
     WB_TRY(translation, Translation::parse(request.source, request.options));
     Compilation compilation{outlineOf(*translation)};
@@ -74,19 +88,20 @@ Result<Compilation> Compiler::compile(const CompileRequest& request) {
     compilation.nvrtcVersion = (*nvrtc)->version();
 
     auto kernel = chooseKernel(*translation, request.kernel);
+    compilation.isProgram = compilation.outline.hasMain && (request.kernel.empty() || request.kernel == wholeProgram ||
+                                                            (!kernel && request.kernelIsOptional));
+    if (compilation.isProgram) {
+        compileProgram(request, *translation, **nvrtc, compilation);
+        return compilation;
+    }
     if (!kernel && request.kernelIsOptional)
         kernel = chooseKernel(*translation, "");
     const Result<Signature> signature = kernel.and_then(
         [&](const KernelChoice& choice) { return signatureOf(*translation, choice, request.source, request.options); });
     const std::vector<std::string> names =
         kernel ? nameExpressions(*translation, request, *kernel, signature) : std::vector<std::string>();
-    const DeviceHalf half = deviceHalfOf(*translation, kernel ? kernel->name : "");
-    const NvrtcOutput& output = compileOnce(**nvrtc, half.files, names, request.options);
-    compilation.findings = findingsOf(output);
-    findCauses(compilation.findings, {*translation, half, **nvrtc, names, request.options});
-    compilation.image = output.image;
-    softenGuessedInstantiations(compilation, *translation, request,
-                                [&] { return (*nvrtc)->compile(half.files, {}, request.options).succeeded; });
+    const NvrtcOutput& output =
+        compileDevice(request, *translation, **nvrtc, names, kernel ? kernel->name : "", compilation);
     if (!output.succeeded)
         return compilation;
 
@@ -94,7 +109,12 @@ Result<Compilation> Compiler::compile(const CompileRequest& request) {
         return tl::unexpected(kernel.error());
     if (signature)
         compilation.kernel = compiledKernel(*signature, output);
-    else
+    if (compilation.kernel && compilation.kernel->resources.parameterBytes != signature->parameterBytes) {
+        compilation.kernel.reset();
+        compilation.whyNoKernel = {.id = "unsupported-parameter",
+                                   .location = signature->location,
+                                   .message = "Warpbench cannot work out the layout of this kernel's parameters."};
+    } else if (!signature)
         compilation.whyNoKernel = {.id = kernel ? "unsupported-parameter" : "no-kernel",
                                    .location = kernel ? translation->locationOf(kernel->declaration) : Location(),
                                    .message = signature.error().message};

@@ -1,5 +1,6 @@
 #pragma once
 #include "core/compile/Compilation.h"
+#include "core/compile/HostCompiler.h"
 #include "core/compile/Nvrtc.h"
 
 namespace wb {
@@ -10,12 +11,23 @@ public:
     Result<Compilation> compile(const CompileRequest& request);
 
 private:
+    void compileProgram(const CompileRequest& request, const Translation& translation, const Nvrtc& nvrtc,
+                        Compilation& compilation);
+    /// Fills in the findings and the image.
+    const NvrtcOutput& compileDevice(const CompileRequest& request, const Translation& translation, const Nvrtc& nvrtc,
+                                     const std::vector<std::string>& names, std::string_view alsoUsed,
+                                     Compilation& compilation);
     const NvrtcOutput& compileOnce(const Nvrtc& nvrtc, const std::vector<Source>& files,
                                    const std::vector<std::string>& names, const CompileOptions& options);
 
     /// The latest job. An edit that touches only host code or the launch gives the same one again.
     std::tuple<std::vector<Source>, std::vector<std::string>, CompileOptions> m_latestInput;
     NvrtcOutput m_latestOutput;
+    struct {
+        HostHalf half;
+        CompileOptions options;
+        HostBuild build;
+    } m_latestHost;
 };
 
 std::vector<ToolkitReport> reportToolkits(const CompileOptions& options);

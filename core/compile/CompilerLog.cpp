@@ -149,8 +149,11 @@ KernelResources resourcesOf(const NvrtcOutput& output, const std::string& symbol
     static const RE2 spills("(\\d+) bytes spill stores");
     KernelResources resources{number(registers), number(shared), number(stack), number(spills)};
     if (const auto head = ptx::parse(section(output.image.ptx, ".entry " + symbol + "(", "{") + ";");
-        head && !head->functions.empty())
+        head && !head->functions.empty()) {
         resources.maxThreads = head->functions[0].maxThreads;
+        for (const int parameter : head->functions[0].parameters)
+            resources.parameterBytes.push_back(uint32_t(head->variables[size_t(parameter)].bytes));
+    }
     return resources;
 }
 } // namespace wb

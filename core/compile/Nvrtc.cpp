@@ -40,10 +40,11 @@ std::string untilNul(std::string text) {
     return text;
 }
 
+} // namespace
+
 std::string withLineMark(const Source& file) {
     return fmt::format("#line 1 \"{}\"\n{}\n", replaced(replaced(file.path, "\\", "\\\\"), "\"", "\\\""), file.text);
 }
-} // namespace
 
 Result<const Nvrtc*> Nvrtc::load(const Toolkit& toolkit) {
     static std::map<std::string, Nvrtc> loaded;

@@ -11,6 +11,9 @@ struct NvrtcOutput {
     std::vector<std::string> symbols; ///< One for each name expression.
 };
 
+/// The text, after a #line that gives it its own name and numbers.
+std::string withLineMark(const Source& file);
+
 /// One loaded NVRTC. Only the compile worker may make one.
 class Nvrtc {
 public:

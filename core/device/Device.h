@@ -40,6 +40,9 @@ struct LaunchOutcome {
     std::vector<Footprint> footprints;
 };
 
+enum class Residence { Device, Managed, Pinned }; ///< The host can use the address of the last two itself.
+enum class DeviceLimit { StackBytes, PrintfBytes, HeapBytes };
+
 /// Told the fraction of blocks done, now and then, during a long launch.
 using ProgressHandler = std::function<void(double)>;
 
@@ -58,6 +61,18 @@ public:
     /// Brings the bytes and the written map of every placed buffer up to date.
     virtual Result<> readBack() = 0;
     virtual void releaseAll() = 0;
+    /// The rest serves whole programs. The caller has checked that each range lies within an allocation or a variable.
+    virtual Result<DeviceAddress> allocate(const std::string& name, uint64_t bytes, Residence residence) = 0;
+    virtual Result<> release(DeviceAddress address, Residence residence) = 0;
+    virtual Result<DeviceAddress> addressOf(const std::string& variableSymbol) = 0;
+    virtual Result<> write(DeviceAddress to, std::span<const std::byte> from) = 0;
+    virtual Result<> read(DeviceAddress from, std::span<std::byte> to) = 0;
+    virtual Result<> copy(DeviceAddress to, DeviceAddress from, uint64_t bytes) = 0;
+    virtual Result<> fill(DeviceAddress to, uint8_t value, uint64_t bytes) = 0;
+    virtual Result<> setLimit(DeviceLimit limit, uint64_t value) = 0;
+    /// By the driver's numbers. The simulator has none.
+    virtual std::optional<int> attribute(int number) = 0;
+
     /// After a fault or a timeout on a GPU, only a new process can use it again.
     virtual bool isLost() const = 0;
 };

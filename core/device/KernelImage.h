@@ -11,6 +11,7 @@ struct KernelResources {
     int stackBytes = 0;
     int spillBytes = 0;
     int maxThreads = 0; ///< From __launch_bounds__, or 0.
+    std::vector<uint32_t> parameterBytes;
 };
 
 /// Compiled device code: the simulator runs its PTX, a GPU its CUBIN.

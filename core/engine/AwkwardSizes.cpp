@@ -35,6 +35,7 @@ LaunchSpec resizable(const LaunchSpec& given, const Report& plan) {
 Result<Findings> tryAwkwardSizes(Engine& engine, Request request, const Supervision& supervision) {
     request.goal = Request::Goal::Plan;
     request.device = "sim";
+    request.mayRunHostCode = false;
     WB_TRY(plan, engine.handle(request, supervision));
     const std::vector<std::string>& sizes = plan.inferred.sizes;
     if (!plan.isOk())

@@ -102,6 +102,9 @@ Result<> Engine::advance(const Request& request, const Supervision& supervision,
     }
     if (request.goal == Request::Goal::Check || hasErrors(report.findings))
         return {};
+    if (report.compilation.program)
+        return request.goal == Request::Goal::Run && request.mayRunHostCode ? runProgram(request, supervision, report)
+                                                                            : Result<>();
     if (report.compilation.whyNoKernel) {
         report.findings.push_back(*report.compilation.whyNoKernel);
         return {};

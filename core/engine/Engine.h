@@ -22,6 +22,7 @@ private:
     Result<> compile(const Request& request, const std::stop_token& stop, Report& report);
     Result<> plan(const Request& request, const std::stop_token& stop, Report& report);
     Result<> run(const Request& request, const Supervision& supervision, Report& report);
+    Result<> runProgram(const Request& request, const Supervision& supervision, Report& report);
     std::optional<LaunchOutcome> trial(const Report& report, const Launch& launch, const std::stop_token& stop);
 
     Worker m_compiler;

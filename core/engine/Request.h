@@ -2,8 +2,10 @@
 #include "core/compile/Compilation.h"
 #include "core/device/Device.h"
 #include "core/engine/DeviceChoice.h"
+#include "core/engine/ProgramStreams.h"
 #include "core/launch/Coverage.h"
 #include "core/launch/Inference.h"
+#include "core/program/Timeline.h"
 
 #include <stop_token>
 
@@ -25,12 +27,23 @@ struct Request {
     bool repairs = false;
     bool kernelIsOptional = false;          ///< If the file no longer has launch.kernel, take its first.
     std::vector<std::string> requiredNames; ///< Arguments that the kernel must have.
+
+    /// The rest is for whole programs. Host code is the user's own native code, so it runs only when they say so.
+    enum class Snapshots { None, AtTheEnd, EveryStep };
+    bool mayRunHostCode = false;
+    std::vector<std::string> programArguments;
+    Path workingFolder; ///< By default `dataFolder`.
+    Snapshots snapshots = Snapshots::None;
+    bool expectsMore = false; ///< Start the next worker at once.
 };
 
 /// How a caller follows and ends a request. The handlers may be called from any thread.
 struct Supervision {
     std::stop_token stop;
     ProgressHandler onProgress;
+    std::function<void()> onProgramStart;
+    OutputHandler onOutput;
+    std::shared_ptr<ProgramInput> input;
 };
 
 /// All that is known after a request. Each part is there only if the request got that far.
@@ -43,6 +56,10 @@ struct Report {
     Coverage coverage;
     std::vector<Buffer> buffers;
     std::string output;
+    std::string errorOutput;
+    int exitStatus = 0;
+    Timeline timeline;
+    SharedBytes arena; ///< The contents that the timeline refers to.
     bool hasRun = false;
     double kernelMs = 0; ///< Simulator time is wall time, with the checks.
     double compileMs = 0;

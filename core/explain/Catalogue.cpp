@@ -18,7 +18,7 @@ struct Catalogue::Patterns {
         std::once_flag once;
         std::deque<std::pair<const CatalogueEntry*, RE2>> list;
     };
-    std::array<OfSource, 3> bySource;
+    std::array<OfSource, 4> bySource;
 };
 
 std::string CatalogueEntry::setting(const std::string& key) const {
@@ -73,7 +73,7 @@ const CatalogueEntry* Catalogue::find(std::string_view topic) const {
 }
 
 std::optional<Catalogue::Match> Catalogue::match(Source source, std::string_view text) const {
-    constexpr std::array keys{"compiler", "fallback", "log"};
+    constexpr std::array keys{"compiler", "fallback", "log", "host"};
     Patterns::OfSource& patterns = m_patterns->bySource[size_t(source)];
     std::call_once(patterns.once, [&] {
         for (const CatalogueEntry& entry : m_entries)

@@ -31,7 +31,7 @@ struct CatalogueEntry {
 
 class Catalogue {
 public:
-    enum class Source { Compiler, CompilerFallback, Log };
+    enum class Source { Compiler, CompilerFallback, Log, Host };
     struct Match {
         const CatalogueEntry* entry = nullptr;
         Facts facts;

@@ -25,6 +25,12 @@ Result<Driver> open() {
     library.bind(driver.memoryInfo, "cuMemGetInfo_v2");
     library.bind(driver.allocate, "cuMemAlloc_v2");
     library.bind(driver.free, "cuMemFree_v2");
+    library.bind(driver.allocateManaged, "cuMemAllocManaged");
+    library.bind(driver.allocatePinned, "cuMemHostAlloc");
+    library.bind(driver.freePinned, "cuMemFreeHost");
+    library.bind(driver.copy, "cuMemcpy");
+    library.bind(driver.fillBytes, "cuMemsetD8_v2");
+    library.bind(driver.setLimit, "cuCtxSetLimit");
     library.bind(driver.upload, "cuMemcpyHtoD_v2");
     library.bind(driver.download, "cuMemcpyDtoH_v2");
     library.bind(driver.fillWords, "cuMemsetD32_v2");

@@ -35,7 +35,13 @@ struct Driver {
     Status (*synchronize)();
     Status (*memoryInfo)(size_t*, size_t*);
     Status (*allocate)(uint64_t*, size_t);
+    Status (*allocateManaged)(uint64_t*, size_t, unsigned);
+    Status (*allocatePinned)(uint64_t*, size_t, unsigned);
     Status (*free)(uint64_t);
+    Status (*freePinned)(uint64_t);
+    Status (*copy)(uint64_t, uint64_t, size_t);
+    Status (*fillBytes)(uint64_t, unsigned char, size_t);
+    Status (*setLimit)(int, size_t);
     Status (*upload)(uint64_t, const void*, size_t);
     Status (*download)(void*, uint64_t, size_t);
     Status (*fillWords)(uint64_t, unsigned, size_t);

@@ -8,6 +8,7 @@
 
 #include <re2/re2.h>
 
+#include <set>
 #include <thread>
 
 namespace wb {
@@ -36,11 +37,24 @@ Finding faultFinding(const Driver& driver, Driver::Status status, const std::str
     return finding;
 }
 
+// The kernels whose text has `word`, and "" if a function that is no kernel has it.
+std::set<std::string> functionsThatMention(std::string_view ptx, std::string_view word) {
+    constexpr std::string_view entry = ".entry ";
+    std::set<std::string> names;
+    for (size_t at = ptx.find(word); at != std::string_view::npos; at = ptx.find(word, at + 1)) {
+        const size_t start = ptx.rfind(entry, at);
+        const bool isInKernel = start != std::string_view::npos && !contains(ptx.substr(start, at - start), ".func ");
+        names.emplace(isInKernel ? ptx.substr(start + entry.size(), ptx.find('(', start) - start - entry.size()) : "");
+    }
+    return names;
+}
+
 class Gpu final : public Device {
 public:
     explicit Gpu(const Driver& driver) : m_driver(driver) {}
 
     Result<> open(int ordinal) {
+        m_ordinal = ordinal;
         WB_CHECK(m_driver.check(m_driver.init(0), "start"));
         WB_CHECK(m_driver.check(m_driver.retainContext(&m_context, ordinal), "open the GPU"));
         WB_CHECK(activate());
@@ -54,8 +68,7 @@ public:
         if (m_module)
             WB_CHECK(
                 m_driver.check(m_driver.unloadModule(std::exchange(m_module, nullptr)), "unload the previous code"));
-        // Only a cooperative launch fills the register that a grid-wide sync needs.
-        m_syncsGrid = contains(image.ptx, "%envreg");
+        m_gridSyncs = functionsThatMention(image.ptx, "%envreg"); // only a cooperative launch fills that register
         return m_driver.check(m_driver.loadModule(&m_module, image.cubin.data()), "load the compiled code");
     }
 
@@ -84,6 +97,7 @@ public:
     }
 
     Result<LaunchOutcome> launch(const KernelCall& call, const ProgressHandler& /*progress*/) override {
+        WB_CHECK(activate());
         WB_TRY(function, prepare(call));
         const StreamCapture output(stdout);
         const StreamCapture errors(stderr);
@@ -129,6 +143,60 @@ public:
                 m_isLost = m_driver.free(placed.address) != Driver::success;
     }
 
+    Result<DeviceAddress> allocate(const std::string& name, uint64_t bytes, Residence residence) override {
+        constexpr unsigned attachedGlobally = 1;
+        constexpr unsigned portableAndMapped = 3;
+        DeviceAddress address = 0;
+        const std::string doing = fmt::format("allocate {} for {}", readableBytes(bytes), name);
+        WB_CHECK(activate());
+        WB_CHECK(m_driver.check(residence == Residence::Device ? m_driver.allocate(&address, bytes)
+                                : residence == Residence::Managed
+                                    ? m_driver.allocateManaged(&address, bytes, attachedGlobally)
+                                    : m_driver.allocatePinned(&address, bytes, portableAndMapped),
+                                doing));
+        return address;
+    }
+
+    Result<> release(DeviceAddress address, Residence residence) override {
+        return perform("free memory", residence == Residence::Pinned ? m_driver.freePinned : m_driver.free, address);
+    }
+
+    Result<DeviceAddress> addressOf(const std::string& symbol) override {
+        DeviceAddress address = 0;
+        size_t bytes = 0;
+        return perform("find " + symbol, m_driver.variable, &address, &bytes, m_module, symbol.c_str()).map([&] {
+            return address;
+        });
+    }
+
+    Result<> write(DeviceAddress to, std::span<const std::byte> from) override {
+        return copy(to, reinterpret_cast<DeviceAddress>(from.data()), from.size());
+    }
+    Result<> read(DeviceAddress from, std::span<std::byte> to) override {
+        return copy(reinterpret_cast<DeviceAddress>(to.data()), from, to.size());
+    }
+
+    // Both may return before the GPU is done, and the host may be about to look at managed memory.
+    Result<> copy(DeviceAddress to, DeviceAddress from, uint64_t bytes) override {
+        return perform("copy", m_driver.copy, to, from, bytes).and_then([&] {
+            return perform("copy", m_driver.synchronize);
+        });
+    }
+    Result<> fill(DeviceAddress to, uint8_t value, uint64_t bytes) override {
+        return perform("fill", m_driver.fillBytes, to, value, bytes).and_then([&] {
+            return perform("fill", m_driver.synchronize);
+        });
+    }
+    Result<> setLimit(DeviceLimit limit, uint64_t value) override {
+        return perform("set that limit", m_driver.setLimit, int(limit), value);
+    }
+
+    std::optional<int> attribute(int number) override {
+        int value = 0;
+        return m_driver.deviceAttribute(&value, number, m_ordinal) == Driver::success ? std::optional(value)
+                                                                                      : std::nullopt;
+    }
+
     bool isLost() const override { return m_isLost; }
 
 private:
@@ -139,6 +207,13 @@ private:
     };
 
     Result<> activate() const { return m_driver.check(m_driver.setContext(m_context), "open the GPU"); }
+
+    // A program may call from any of its threads, and each needs the context.
+    template <typename Function, typename... Arguments>
+    Result<> perform(std::string_view doing, Function function, Arguments... arguments) const {
+        WB_CHECK(activate());
+        return m_driver.check(function(arguments...), doing);
+    }
 
     Result<> upload(const Placed& placed) const {
         const SharedBytes& bytes = placed.buffer.bytes;
@@ -166,7 +241,7 @@ private:
         for (const std::vector<std::byte>& bytes : call.parameters)
             parameters.push_back(const_cast<std::byte*>(bytes.data()));
         const auto& [grid, block, shared] = call.geometry;
-        if (m_syncsGrid)
+        if (m_gridSyncs.contains(call.symbol) || m_gridSyncs.contains(""))
             return m_driver.launchCooperative(function, grid.x, grid.y, grid.z, block.x, block.y, block.z,
                                               unsigned(shared), nullptr, parameters.data());
         return m_driver.launch(function, grid.x, grid.y, grid.z, block.x, block.y, block.z, unsigned(shared), nullptr,
@@ -191,12 +266,13 @@ private:
     }
 
     const Driver& m_driver;
+    int m_ordinal = 0;
     Driver::Handle m_context = nullptr;
     Driver::Handle m_module = nullptr;
     Driver::Handle m_start = nullptr;
     Driver::Handle m_end = nullptr;
     std::vector<Placed> m_placed;
-    bool m_syncsGrid = false;
+    std::set<std::string> m_gridSyncs;
     bool m_isLost = false;
 };
 } // namespace

@@ -3,6 +3,8 @@
 #include "core/support/Text.h"
 
 #include <algorithm>
+#include <iomanip>
+#include <sstream>
 
 namespace wb {
 namespace {
@@ -35,6 +37,14 @@ void LaunchSpec::set(const std::string& key, const std::string& text) {
         arguments[key] = trimmed(text);
     for (std::string& define : defines)
         define.erase(0, define.starts_with("-D") ? 2 : 0);
+}
+
+std::vector<std::string> programArgumentsOf(const LaunchSpec& launch) {
+    std::istringstream line(launch.text(commandLineArgument));
+    std::vector<std::string> words;
+    for (std::string word; line >> std::quoted(word);)
+        words.push_back(word);
+    return words;
 }
 
 Result<> checkCompilerFlag(std::string_view flag) {

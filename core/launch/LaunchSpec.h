@@ -30,6 +30,10 @@ constexpr const char* defines = "<defines>";
 constexpr const char* flags = "<flags>";
 } // namespace field
 
+/// The launch of a whole program has this one argument: its command line, with quotes around words that have spaces.
+constexpr const char* commandLineArgument = "argv";
+std::vector<std::string> programArgumentsOf(const LaunchSpec& launch);
+
 /// A launch may come from a stranger's file, so only flags that change the code, and touch no file, are passed on.
 Result<> checkCompilerFlag(std::string_view flag);
 Result<> checkDefine(std::string_view define);

@@ -106,9 +106,72 @@ public:
         m_memory.truncate(0);
     }
 
+    Result<DeviceAddress> allocate(const std::string& name, uint64_t bytes, Residence residence) override {
+        const MemoryLabel label{name, ptx::Space::Global, bytes};
+        Allocation* allocation = bytes > limits::bufferBytes      ? nullptr
+                                 : residence == Residence::Device ? m_memory.add(label)
+                                                                  : m_memory.addSharedWithHost(label);
+        if (!allocation)
+            return fail(ErrorCode::Unavailable, "The simulator cannot allocate {} for {}.", readableBytes(bytes), name);
+        if (residence == Residence::Device) // we do not see what the host writes into the other kinds
+            allocation->written = std::make_unique<WrittenMap>(bytes, 4);
+        return allocation->address;
+    }
+
+    Result<> release(DeviceAddress address, Residence /*residence*/) override {
+        GlobalMemory::free(*m_memory.find(address));
+        return {};
+    }
+
+    Result<DeviceAddress> addressOf(const std::string& symbol) override {
+        const uint64_t address = symbolAddress(symbol);
+        return address != 0 ? Result<DeviceAddress>(address)
+                            : badInput("The compiled code has no variable {}.", demangled(symbol));
+    }
+
+    Result<> write(DeviceAddress to, std::span<const std::byte> from) override {
+        std::memmove(markedWritten(to, from.size()), from.data(), from.size());
+        return {};
+    }
+
+    Result<> read(DeviceAddress from, std::span<std::byte> to) override {
+        std::memcpy(to.data(), bytesAt(from), to.size());
+        return {};
+    }
+
+    Result<> copy(DeviceAddress to, DeviceAddress from, uint64_t bytes) override {
+        return write(to, {bytesAt(from), bytes});
+    }
+
+    Result<> fill(DeviceAddress to, uint8_t value, uint64_t bytes) override {
+        std::memset(markedWritten(to, bytes), value, bytes);
+        return {};
+    }
+
+    Result<> setLimit(DeviceLimit limit, uint64_t value) override {
+        if (limit == DeviceLimit::HeapBytes) // the other two are generous here already
+            m_memory.heapBytes = std::min(value, limits::bufferBytes);
+        return {};
+    }
+
+    std::optional<int> attribute(int /*number*/) override { return std::nullopt; }
+
     bool isLost() const override { return false; }
 
 private:
+    std::byte* bytesAt(DeviceAddress address) const {
+        const Allocation& allocation = *m_memory.find(address);
+        return allocation.data + (address - allocation.address);
+    }
+
+    std::byte* markedWritten(DeviceAddress address, uint64_t bytes) const {
+        if (const Allocation& allocation = *m_memory.find(address); allocation.written) {
+            allocation.written->set(address - allocation.address, bytes, true);
+            allocation.written->isFull |= bytes == allocation.bytes;
+        }
+        return bytesAt(address);
+    }
+
     static void exportWritten(const WrittenMap& map, const Buffer& buffer) {
         buffer.written.prefault();
         if (buffer.type.bytes == 1U << map.granuleShift)
@@ -137,13 +200,13 @@ private:
             if (const Allocation* allocation = m_memory.find(m_addresses[index]))
                 for (const ptx::Relocation& relocation : m_module.variables[index].relocations) {
                     const uint64_t bits =
-                        (addressOf(relocation.symbol) + relocation.addend) >> (8 * relocation.firstByte);
+                        (symbolAddress(relocation.symbol) + relocation.addend) >> (8 * relocation.firstByte);
                     std::memcpy(allocation->data + relocation.offset, &bits, relocation.bytes);
                 }
         return {};
     }
 
-    uint64_t addressOf(std::string_view symbol) const {
+    uint64_t symbolAddress(std::string_view symbol) const {
         if (const auto variable = m_module.globals.find(symbol); variable != m_module.globals.end())
             return m_addresses[variable->second];
         const auto function = m_module.functionsByName.find(symbol);

@@ -94,6 +94,26 @@ std::string parameterTypesOf(CXCursor kernel) {
     return type.substr(std::min(type.find('('), type.size()));
 }
 
+bool isDeviceVariable(const CXCursor& cursor) {
+    return cursor.kind == CXCursor_VarDecl && isOnDevice(cursor) && !hasChild(cursor, CXCursor_CUDASharedAttr);
+}
+} // namespace
+
+std::vector<DeviceVariable> deviceVariablesOf(const Translation& translation) {
+    std::vector<DeviceVariable> variables;
+    for (const CXCursor& cursor : translation.declarations()) {
+        CXType type = clang_getCursorType(cursor);
+        if (!isDeviceVariable(cursor) || containsToken(translation.tokensOf(cursor), "constexpr") ||
+            std::ranges::count(variables, qualifiedNameOf(cursor), &DeviceVariable::name) > 0)
+            continue;
+        peelExtents(type);
+        const auto element = elementTypeOf(type);
+        variables.push_back({qualifiedNameOf(cursor), element ? std::optional(*element) : std::nullopt,
+                             containsToken(translation.tokensOf(cursor), "__managed__")});
+    }
+    return variables;
+}
+
 std::vector<KernelChoice> choicesOf(const Translation& translation) {
     const std::vector<CXCursor> kernels = kernelDefinitions(translation);
     std::multiset<std::string> names;
@@ -117,11 +137,11 @@ std::vector<KernelChoice> choicesOf(const Translation& translation) {
     return choices;
 }
 
+namespace {
 void addVariables(const Translation& translation, const std::set<std::string_view>& usedNames,
                   std::vector<Argument>& arguments) {
     for (const CXCursor& cursor : translation.declarations()) {
-        if (cursor.kind != CXCursor_VarDecl || !isOnDevice(cursor) || hasChild(cursor, CXCursor_CUDASharedAttr) ||
-            !usedNames.contains(nameOf(cursor)))
+        if (!isDeviceVariable(cursor) || !usedNames.contains(nameOf(cursor)))
             continue;
         CXType type = clang_getCursorType(cursor);
         Argument variable{.name = qualifiedNameOf(cursor),
@@ -196,12 +216,13 @@ Result<KernelChoice> chooseKernel(const Translation& translation, const std::str
     return badInput("There is no kernel {}. The file has: {}.", wanted, joined(outlineOf(translation).kernels, ", "));
 }
 
-Result<Signature> signatureOf(const Translation& translation, const KernelChoice& kernel, const Source& source,
-                              const CompileOptions& options) {
+static Result<Signature> describe(const Translation& translation, const KernelChoice& kernel, const Source& source,
+                                  const CompileOptions& options, bool withHints) {
     Signature signature{kernel.name, translation.locationOf(kernel.declaration)};
     const std::set<std::string_view> usedNames = namesUsedBy(translation, kernel.declaration);
-    std::string appendix = constantProbes(translation, usedNames);
-    if (kernel.isTemplate)
+    const bool isProbed = kernel.isTemplate || kernel.needsProbe;
+    std::string appendix = withHints ? constantProbes(translation, usedNames) : "";
+    if (isProbed)
         appendix += fmt::format("auto* warpbench_kernel = {};\n", kernel.expression);
     std::unique_ptr<Translation> probed;
     if (!appendix.empty()) {
@@ -210,11 +231,22 @@ Result<Signature> signatureOf(const Translation& translation, const KernelChoice
     }
 
     CXType function = clang_getCursorType(kernel.declaration);
-    if (kernel.isTemplate)
+    if (isProbed)
         function = clang_getPointeeType(clang_getCanonicalType(clang_getCursorType(probed->declarations().back())));
     WB_CHECK(addParameters(kernel.declaration, clang_getCanonicalType(function), signature));
     addVariables(translation, usedNames, signature.arguments);
-    signature.hints = hintsOf(translation, kernel.declaration, signature, probed.get());
+    if (withHints)
+        signature.hints = hintsOf(translation, kernel.declaration, signature, probed.get());
     return signature;
+}
+
+Result<Signature> signatureOf(const Translation& translation, const KernelChoice& kernel, const Source& source,
+                              const CompileOptions& options) {
+    return describe(translation, kernel, source, options, true);
+}
+
+Result<Signature> parametersOf(const Translation& translation, const KernelChoice& kernel, const Source& source,
+                               const CompileOptions& options) {
+    return describe(translation, kernel, source, options, false);
 }
 } // namespace wb

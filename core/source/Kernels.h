@@ -10,8 +10,12 @@ struct KernelChoice {
     std::string expression;
     CXCursor declaration{};
     bool isTemplate = false;
-    bool isCertain = true; ///< False if its template arguments are a guess.
+    bool isCertain = true;   ///< False if its template arguments are a guess.
+    bool needsProbe = false; ///< Only the expression says which of several functions it is.
 };
+
+std::vector<KernelChoice> choicesOf(const Translation& translation);
+std::vector<DeviceVariable> deviceVariablesOf(const Translation& translation);
 
 /// `wanted` may leave out namespaces, template arguments and parameter types. If it is empty, the first kernel is
 /// taken.
@@ -19,4 +23,7 @@ Result<KernelChoice> chooseKernel(const Translation& translation, const std::str
 /// Its parameters, and the device variables that it can use. A template is instantiated by parsing `source` again.
 Result<Signature> signatureOf(const Translation& translation, const KernelChoice& kernel, const Source& source,
                               const CompileOptions& options);
+/// The same without the hints, which is quicker.
+Result<Signature> parametersOf(const Translation& translation, const KernelChoice& kernel, const Source& source,
+                               const CompileOptions& options);
 } // namespace wb

@@ -89,6 +89,26 @@ struct Signature {
     KernelHints hints;
 };
 
+/// A call of the CUDA runtime in host code.
+struct CallSite {
+    Location location;
+    bool dropsResult = false;
+    std::string variable;               ///< Of an allocation: where the pointer goes,
+    std::optional<ElementType> element; ///< and what it points to.
+};
+
+struct DeviceVariable {
+    std::string name;
+    std::optional<ElementType> element;
+    bool isManaged = false;
+    std::string symbol;
+    uint64_t shadowOffset = 0; ///< Of the host half's variable of the same name, within its shared object.
+    uint64_t bytes = 0;
+};
+
+/// Stands for the whole program wherever a kernel is named.
+constexpr const char* wholeProgram = "main()";
+
 struct Outline {
     std::vector<std::string> kernels; ///< Templates appear with likely arguments.
     bool hasMain = false;

@@ -23,6 +23,10 @@ bool writeParts(const File& file, std::initializer_list<std::string_view> parts)
             return false;
     return std::fflush(file.get()) == 0;
 }
+Path userFolder(const char* variable, const char* belowHome) {
+    const Path configured = environment(variable);
+    return (configured.empty() ? Path(environment("HOME")) / belowHome : configured) / "warpbench";
+}
 } // namespace
 
 Result<std::string> readFile(const Path& path, uint64_t maxBytes) {
@@ -78,8 +82,11 @@ Path resourceFolder() {
 }
 
 Path userDataFolder() {
-    const Path configured = environment("XDG_DATA_HOME");
-    return (configured.empty() ? Path(environment("HOME")) / ".local/share" : configured) / "warpbench";
+    return userFolder("XDG_DATA_HOME", ".local/share");
+}
+
+Path userCacheFolder() {
+    return userFolder("XDG_CACHE_HOME", ".cache");
 }
 
 std::string findHostCompiler() {

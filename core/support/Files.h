@@ -19,6 +19,8 @@ Path programFolder();
 Path resourceFolder();
 /// Per-user files, such as a fetched NVRTC.
 Path userDataFolder();
+/// Per-user files that can be made again.
+Path userCacheFolder();
 /// The C++ compiler that builds host code: $CXX, or the first of g++, clang++ and c++ on the PATH. "" if there is none.
 std::string findHostCompiler();
 /// The value of an environment variable, or "".

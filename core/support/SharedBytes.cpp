@@ -49,6 +49,22 @@ int SharedBytes::descriptor() const {
     return m_mapping->descriptor;
 }
 
+SharedBytes SharedBytes::slice(size_t offset, size_t size) const {
+    SharedBytes part = *this;
+    part.m_bytes = m_bytes.subspan(offset, size);
+    return part;
+}
+
+std::string SharedBytes::path() const {
+    return fmt::format("/proc/{}/fd/{}", getpid(), descriptor());
+}
+
+Result<> SharedBytes::append(std::string_view text) const {
+    if (write(descriptor(), text.data(), text.size()) != ssize_t(text.size()))
+        return fail(ErrorCode::Unavailable, "Cannot allocate {}: {}.", readableBytes(text.size()), systemError());
+    return {};
+}
+
 void SharedBytes::prefault() const {
     madvise(data(), size(), MADV_POPULATE_WRITE);
 }

@@ -20,7 +20,13 @@ public:
     size_t size() const { return m_bytes.size(); }
     std::span<std::byte> span() const { return m_bytes; }
     std::string_view view() const { return {reinterpret_cast<const char*>(data()), size()}; }
+    /// A part of the same bytes. Only the whole can be sent to another process.
+    SharedBytes slice(size_t offset, size_t size) const;
     int descriptor() const;
+    /// Under which this process and its children can open it as a file.
+    std::string path() const;
+    /// Writes to that file. The bytes that are mapped do not grow with it.
+    Result<> append(std::string_view text) const;
     /// Maps every page now, in one call, which is far quicker than a page fault for each.
     void prefault() const;
 

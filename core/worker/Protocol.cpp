@@ -26,7 +26,7 @@ WB_MEMBERS(Dim3, a, b, c)
 WB_MEMBERS(DeviceLimits, a, b, c, d, e)
 WB_MEMBERS(DeviceInfo, a, b, c, d, e, f, g)
 WB_MEMBERS(GpuSurvey, a, b, c, d)
-WB_MEMBERS(KernelResources, a, b, c, d, e)
+WB_MEMBERS(KernelResources, a, b, c, d, e, f)
 WB_MEMBERS(ModuleImage, a, b, c)
 WB_MEMBERS(Geometry, a, b, c)
 WB_MEMBERS(LaunchOptions, a, b, c)
@@ -44,7 +44,18 @@ WB_MEMBERS(Toolkit, a, b, c, d, e)
 WB_MEMBERS(ToolkitReport, a, b, c, d)
 WB_MEMBERS(CompileRequest, a, b, c, d, e)
 WB_MEMBERS(CompiledKernel, a, b, c)
-WB_MEMBERS(Compilation, a, b, c, d, e, f)
+WB_MEMBERS(CallSite, a, b, c, d)
+WB_MEMBERS(DeviceVariable, a, b, c, d, e, f)
+WB_MEMBERS(ProgramKernel, a, b, c)
+WB_MEMBERS(CompiledProgram, a, b, c, d)
+WB_MEMBERS(Compilation, a, b, c, d, e, f, g, h)
+WB_MEMBERS(Timeline::Allocation, a, b, c, d)
+WB_MEMBERS(Timeline::Change, a, b)
+WB_MEMBERS(Timeline::Input, a, b, c, d)
+WB_MEMBERS(Timeline::Step, a, b, c, d, e, f, g)
+WB_MEMBERS(Timeline, a, b, c)
+WB_MEMBERS(ProgramRequest, a, b, c, d, e, f, g, h, i, j, k)
+WB_MEMBERS(ProgramReply, a, b, c, d)
 WB_MEMBERS(AssistRequest, a, b, c, d, e)
 WB_MEMBERS(Assistance, a, b, c, d)
 WB_MEMBERS(ToolkitsRequest, a)
@@ -74,6 +85,9 @@ struct Writer {
             if (value)
                 descriptors.push_back(value.descriptor());
             return value ? Json(descriptors.size() - 1) : Json();
+        } else if constexpr (std::is_same_v<T, Descriptor>) {
+            descriptors.push_back(value.number());
+            return descriptors.size() - 1;
         } else if constexpr (IsOptional<T>) {
             return value ? write(*value) : Json();
         } else {
@@ -104,6 +118,8 @@ struct Reader {
                 value = SharedBytes::adopt(fcntl(descriptors.at(json.get<size_t>()), F_DUPFD_CLOEXEC, 0))
                             .or_else([](const Error& error) { throw std::runtime_error(error.message); })
                             .value();
+        } else if constexpr (std::is_same_v<T, Descriptor>) {
+            value = Descriptor(fcntl(descriptors.at(json.get<size_t>()), F_DUPFD_CLOEXEC, 0));
         } else if constexpr (IsOptional<T>) {
             if (!json.is_null())
                 read(json, value.emplace());

@@ -2,6 +2,7 @@
 #include "core/compile/Compilation.h"
 #include "core/device/Device.h"
 #include "core/device/GpuSurvey.h"
+#include "core/program/ProgramJob.h"
 
 #include <variant>
 
@@ -48,7 +49,8 @@ struct Progress {
 };
 
 using Message = std::variant<Error, CompileRequest, Compilation, AssistRequest, Assistance, ToolkitsRequest,
-                             ToolkitsReply, SurveyRequest, GpuSurvey, PrepareRequest, RunRequest, RunReply, Progress>;
+                             ToolkitsReply, SurveyRequest, GpuSurvey, PrepareRequest, RunRequest, RunReply, Progress,
+                             ProgramRequest, ProgramReply>;
 
 /// A message as CBOR. Shared bytes are not copied into it: it holds their places in `descriptors`.
 struct Frame {

@@ -1,4 +1,5 @@
 #include "core/gpu/Gpu.h"
+#include "core/program/Host.h"
 #include "core/sim/Simulator.h"
 #include "core/worker/Channel.h"
 
@@ -50,6 +51,12 @@ int main() {
         if (const auto* prepare = std::get_if<PrepareRequest>(&request)) {
             std::ignore = devices.open(prepare->device); // a failure shows again when it is used
             return std::nullopt;
+        }
+        if (const auto* program = std::get_if<ProgramRequest>(&request)) {
+            const Result<Device*> device = devices.open(program->device);
+            return device ? runProgram(*program, **device,
+                                       [&](const ProgramReply& reply) { std::ignore = channel.send(reply); })
+                          : device.error();
         }
         auto* launch = std::get_if<RunRequest>(&request);
         const Result<Device*> device =

@@ -17,5 +17,5 @@ __global__ void mandelbrot(float* image, int width, int height,
         zi = 2 * zr * zi + ci;
         zr = next;
     }
-    image[y * width + x] = logf(n);
+    image[y * width + x] = n < limit ? logf(n) : 3;
 }

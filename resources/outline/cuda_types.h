@@ -1,4 +1,4 @@
-// The types of CUDA C++, as far as libclang needs them to outline a file. Sizes and alignments are the real ones.
+// The types of CUDA C++, as far as libclang needs them to outline a file.
 #pragma once
 #include <stdint.h>
 #include <warpbench_prelude.h>
@@ -18,33 +18,7 @@
 #define __cluster_dims__(...)
 #define __maxnreg__(...)
 
-#define WARPBENCH_VECTORS(name, T) \
-    struct name##1 { T x; }; \
-    struct __align__(2 * sizeof(T)) name##2 { T x, y; }; \
-    struct name##3 { T x, y, z; }; \
-    struct __align__(sizeof(T) > 4 ? 16 : 4 * sizeof(T)) name##4 { T x, y, z, w; }; \
-    __host__ __device__ name##2 make_##name##2(T x, T y); \
-    __host__ __device__ name##3 make_##name##3(T x, T y, T z); \
-    __host__ __device__ name##4 make_##name##4(T x, T y, T z, T w);
-WARPBENCH_VECTORS(char, signed char)
-WARPBENCH_VECTORS(uchar, unsigned char)
-WARPBENCH_VECTORS(short, short)
-WARPBENCH_VECTORS(ushort, unsigned short)
-WARPBENCH_VECTORS(int, int)
-WARPBENCH_VECTORS(uint, unsigned)
-WARPBENCH_VECTORS(long, long)
-WARPBENCH_VECTORS(ulong, unsigned long)
-WARPBENCH_VECTORS(longlong, long long)
-WARPBENCH_VECTORS(ulonglong, unsigned long long)
-WARPBENCH_VECTORS(float, float)
-WARPBENCH_VECTORS(double, double)
-struct __align__(16) double4_16a { double x, y, z, w; };
-struct __align__(32) double4_32a { double x, y, z, w; };
-
-struct dim3 {
-    unsigned x, y, z;
-    __host__ __device__ constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
-};
+#include "cuda_vectors.h"
 
 #define WARPBENCH_SMALL_FLOAT(name, T) \
     struct name { \
@@ -63,13 +37,6 @@ typedef __half half, nv_half;
 typedef __half2 half2, nv_half2;
 typedef __nv_bfloat16 nv_bfloat16;
 typedef __nv_bfloat162 nv_bfloat162;
-
-typedef float2 cuFloatComplex, cuComplex, cufftComplex;
-typedef double2 cuDoubleComplex, cufftDoubleComplex;
-typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t;
-
-typedef struct curandStateXORWOW { unsigned long long words[6]; } curandState, curandState_t, curandStateXORWOW_t;
-typedef struct curandStatePhilox4_32_10 { uint4 words[4]; } curandStatePhilox4_32_10_t;
 
 namespace cooperative_groups {}
 namespace nvcuda::wmma {}

@@ -19,6 +19,12 @@ constexpr uint64_t firstGlobalRegion = 512;
 constexpr uint64_t firstLocalRegion = 1 << 20;
 constexpr uint64_t mostSharedArrays = (uint64_t(1) << (32 - sharedShift)) - 1;
 
+/// Managed and pinned memory has addresses that are real in this process too, in a stretch that Linux leaves unused.
+constexpr int sharedWithHostShift = 32;
+constexpr uint64_t firstSharedWithHost = 0x1000;
+constexpr uint64_t mostSharedWithHost = 0x4000;
+constexpr uint64_t sharedWithHostMargin = 1 << 28;
+
 constexpr uint64_t ofGlobal(uint64_t index) {
     return (2 * (firstGlobalRegion + index) + 1) << (regionShift - 1);
 }

@@ -22,7 +22,29 @@ Allocation* GlobalMemory::add(MemoryLabel label, std::byte* data) {
     return &allocation;
 }
 
+Allocation* GlobalMemory::addSharedWithHost(MemoryLabel label) {
+    // Freed slots are taken only when there are no new ones, so that a use after free still shows.
+    if (m_sharedWithHost.size() < address::mostSharedWithHost)
+        m_sharedWithHost.push_back(nullptr);
+    const auto slot = !m_sharedWithHost.back() ? m_sharedWithHost.end() - 1
+                                               : std::ranges::find_if(m_sharedWithHost, &Allocation::isFreed);
+    if (slot == m_sharedWithHost.end() ||
+        label.bytes > (uint64_t(1) << address::sharedWithHostShift) - 2 * address::sharedWithHostMargin)
+        return nullptr;
+    const uint64_t start =
+        ((address::firstSharedWithHost + uint64_t(slot - m_sharedWithHost.begin())) << address::sharedWithHostShift) +
+        address::sharedWithHostMargin;
+    void* data = mmap(reinterpret_cast<void*>(start), label.bytes, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+    *slot = data == reinterpret_cast<void*>(start) ? add(std::move(label), static_cast<std::byte*>(data)) : nullptr;
+    if (*slot)
+        (*slot)->address = start;
+    return *slot;
+}
+
 void GlobalMemory::free(Allocation& allocation) {
+    if (allocation.address < address::hostEnd)
+        munmap(allocation.data, allocation.bytes);
     allocation.isFreed = true;
     allocation.bytes = 0;
     allocation.storage = {};
@@ -31,6 +53,7 @@ void GlobalMemory::free(Allocation& allocation) {
 }
 
 void GlobalMemory::truncate(size_t count) {
+    m_sharedWithHost.clear();
     m_entries.resize(count);
     m_count = count;
     m_heapInUse = 0;

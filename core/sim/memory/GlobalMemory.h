@@ -9,10 +9,12 @@ namespace wb::sim {
 /// Everything that all blocks can reach: buffers, module variables, kernel parameters and the device heap.
 class GlobalMemory {
 public:
-    static constexpr uint64_t heapBytes = 8 << 20; ///< The default of the CUDA runtime.
+    uint64_t heapBytes = 8 << 20; ///< The default of the CUDA runtime.
 
     /// Uses `data` in place, or zeroed storage of its own if that is null. Null when addresses run out.
     Allocation* add(MemoryLabel label, std::byte* data = nullptr);
+    /// One whose address the host can use as a pointer. Null when addresses or memory run out.
+    Allocation* addSharedWithHost(MemoryLabel label);
     /// The allocation stays known, so that a later access can be called a use after free.
     static void free(Allocation& allocation);
     /// Forgets all but the first `count` allocations.
@@ -26,6 +28,9 @@ public:
         return index < m_count.load(std::memory_order_acquire) ? m_table[index] : nullptr;
     }
     Allocation* find(uint64_t address) const {
+        if (const uint64_t slot = (address >> address::sharedWithHostShift) - address::firstSharedWithHost;
+            slot < m_sharedWithHost.size())
+            return m_sharedWithHost[slot];
         return at((address >> address::regionShift) - address::firstGlobalRegion);
     }
 
@@ -41,5 +46,6 @@ private:
                                      address::firstGlobalRegion}; ///< Read without the lock.
     std::atomic<size_t> m_count = 0;
     int64_t m_heapInUse = 0;
+    std::vector<Allocation*> m_sharedWithHost;
 };
 } // namespace wb::sim

@@ -56,7 +56,7 @@ const Op* runMalloc(const Op& op, Warp& warp) {
     Grid& grid = warp.block->grid;
     for (const uint32_t lane : Lanes{warp.active}) {
         const uint64_t bytes = argument(op, warp, 0, lane);
-        const bool fits = bytes <= GlobalMemory::heapBytes && grid.memory.reserveHeap(int64_t(bytes));
+        const bool fits = bytes <= grid.memory.heapBytes && grid.memory.reserveHeap(int64_t(bytes));
         Allocation* block =
             fits ? grid.memory.add({"a block from malloc", ptx::Space::Global, bytes, 0, true}) : nullptr;
         if (block) {

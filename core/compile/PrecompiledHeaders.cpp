@@ -1,0 +1,66 @@
+#include "core/compile/HostCompiler.h"
+#include "core/support/Files.h"
+#include "core/support/Process.h"
+#include "core/support/Text.h"
+
+#include <sys/stat.h>
+
+namespace wb {
+namespace {
+constexpr size_t mostKept = 8;
+
+// A detached shell does it, since the command line ends long before the compiler would. Its arguments are the header
+// and the command. The folder is the lock, and the finished file appears in one step.
+constexpr auto buildScript =
+    R"(header=$1; shift; (nice "$@" -xc++-header "$header" -o "$header.part" && mv "$header.part" "$header.gch") >/dev/null 2>&1 &)";
+
+void forgetOldest(const Path& cache) {
+    std::error_code ignored;
+    std::vector<std::filesystem::directory_entry> entries(std::filesystem::directory_iterator(cache, ignored), {});
+    std::ranges::sort(entries, std::greater(), [&](const auto& entry) { return entry.last_write_time(ignored); });
+    for (size_t index = mostKept; index < entries.size(); ++index)
+        std::filesystem::remove_all(entries[index], ignored);
+}
+
+std::string stampOf(const Path& file) {
+    std::error_code ignored;
+    return std::to_string(std::filesystem::last_write_time(file, ignored).time_since_epoch().count());
+}
+} // namespace
+
+std::vector<std::string> precompiledHeaderFlags(const std::vector<std::string>& command,
+                                                const std::vector<std::string>& includes) {
+    // Only the standard headers, which nobody edits. And -I could put another file in their place.
+    const auto isStandard = [](const std::string& name) {
+        return !contains(name, ".") ||
+               isOneOf(
+                   name,
+                   "stdio.h stdlib.h string.h math.h time.h assert.h stdint.h float.h limits.h unistd.h sys/time.h");
+    };
+    if (contains(command[0], "clang") ||
+        std::ranges::count_if(command, [](const std::string& word) { return word.starts_with("-I"); }) > 1)
+        return {};
+    std::string text = "#include <cuda_runtime.h>\n";
+    for (auto name = includes.begin(); name != includes.end() && isStandard(*name); ++name)
+        text += "#include <" + *name + ">\n";
+    const std::string identity = text + joined(command, " ") + stampOf(command[0]) +
+                                 stampOf(resourceFolder() / "host/cuda_runtime.h") +
+                                 stampOf(resourceFolder() / "host/warpbench_runtime.h");
+    const Path cache = userCacheFolder() / "headers";
+    const Path header = cache / fmt::format("{:016x}", std::hash<std::string>()(identity)) / "leading.h";
+
+    std::error_code ignored;
+    if (std::filesystem::exists(header.string() + ".gch", ignored)) {
+        std::filesystem::last_write_time(header.parent_path(), std::filesystem::file_time_type::clock::now(), ignored);
+        return {"-include", header};
+    }
+    std::filesystem::create_directories(cache, ignored);
+    if (mkdir(header.parent_path().c_str(), S_IRWXU) == 0 && writeFile(header, {text})) {
+        forgetOldest(cache);
+        std::vector<std::string> detached{"setsid", "sh", "-c", buildScript, "sh", header};
+        detached.insert(detached.end(), command.begin(), command.end());
+        std::ignore = runProcess(detached);
+    }
+    return {};
+}
+} // namespace wb

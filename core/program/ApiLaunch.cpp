@@ -1,0 +1,333 @@
+// The runtime's calls that launch kernels and ask about them.
+#include "core/program/Runtime.h"
+#include "core/support/Text.h"
+
+#include <sys/uio.h>
+#include <unistd.h>
+
+using namespace wb;
+using namespace wb::program;
+
+namespace {
+using Parameters = std::vector<std::vector<std::byte>>;
+
+/// What the latest stub was called with, until its launch() follows.
+struct PendingCall {
+    const void* kernel = nullptr;
+    Parameters parameters;
+};
+thread_local PendingCall pendingCall;
+
+const ProgramKernel* kernelAt(Runtime& runtime, const void* address, Site site) {
+    const uintptr_t offset = reinterpret_cast<uintptr_t>(address) - runtime.libraryBase(address);
+    for (const ProgramKernel& kernel : runtime.request.program.kernels)
+        if (offset - kernel.stubOffset < kernel.stubBytes)
+            return &kernel;
+    runtime.fail(cudaErrorInvalidDeviceFunction,
+                 {.id = "invalid-launch",
+                  .location = Runtime::locationOf(site),
+                  .message = "This is not a __global__ function.",
+                  .topic = "not-a-kernel"},
+                 true);
+    return nullptr;
+}
+
+bool isReadableByHost(void* pointer) {
+    char byte = 0;
+    const iovec local{&byte, 1};
+    const iovec remote{pointer, 1};
+    return process_vm_readv(getpid(), &local, 1, &remote, 1, 0) == 1;
+}
+
+cudaError_t codeOfFault(const Finding& finding) {
+    if (finding.id == "assert")
+        return cudaErrorAssert;
+    if (finding.id == "misaligned")
+        return cudaErrorMisalignedAddress;
+    if (finding.id == "host-pointer" || isOneOf(finding.topic, "wild-pointer illegal-address"))
+        return cudaErrorIllegalAddress;
+    // What a GPU lets pass, such as a small overrun or a race, gives no error here either.
+    return finding.id == "timeout"                                          ? cudaErrorLaunchTimeout
+           : isOneOf(finding.id, "trap stack-overflow gpu-fault needs-gpu") ? cudaErrorLaunchFailure
+                                                                            : cudaSuccess;
+}
+
+class Launcher {
+public:
+    Launcher(Runtime& runtime, const ProgramKernel& kernel, KernelCall call, Site site)
+        : m_runtime(runtime), m_kernel(kernel), m_signature(kernel.compiled.signature), m_call(std::move(call)),
+          m_location(Runtime::locationOf(site)) {}
+
+    cudaError_t launch() {
+        if (const cudaError_t error = checkGeometry())
+            return error;
+        Timeline::Step step{.kind = Timeline::Step::Kind::Launch,
+                            .location = m_location,
+                            .kernel = m_signature.name,
+                            .geometry = m_call.geometry};
+        if (m_runtime.isPoisoned() || !examineArguments(step))
+            return cudaSuccess;
+        const Result<LaunchOutcome> outcome =
+            moveManagedVariables(true).and_then([&] { return m_runtime.device.launch(m_call, {}); });
+        ++m_runtime.memory.timeline.launches;
+        if (!outcome) {
+            m_runtime.report({.id = "unavailable", .location = m_location, .message = outcome.error().message});
+            m_runtime.poison(cudaErrorLaunchFailure);
+            return cudaSuccess;
+        }
+        const cudaError_t refusal = absorb(*outcome);
+        for (Block* block : m_runtime.memory.live())
+            block->isSnapshotCurrent = false;
+        for (Block* block : m_touched)
+            step.changes.push_back(m_runtime.memory.snapshot(*block));
+        step.text = fmt::format("{}<<<{}, {}>>>: {}", m_signature.name, formatExtent(m_call.geometry.grid),
+                                formatExtent(m_call.geometry.block), readableTime(outcome->kernelMs));
+        m_runtime.memory.record(std::move(step));
+        return refusal;
+    }
+
+private:
+    cudaError_t checkGeometry() {
+        const KernelResources& resources = m_kernel.compiled.resources;
+        auto refusal = checkLaunch(m_call.geometry, resources, m_runtime.request.device);
+        const auto allowed = m_runtime.allowedSharedBytes.find(&m_kernel);
+        const auto mostShared = uint64_t(allowed != m_runtime.allowedSharedBytes.end()
+                                             ? allowed->second
+                                             : int(hardware::defaultSharedBytes) - resources.sharedBytes);
+        if (!refusal && m_call.geometry.sharedBytes > mostShared)
+            refusal = {.id = "invalid-launch",
+                       .message = fmt::format(
+                           "This launch asks for {} bytes of dynamic shared memory, and the kernel is allowed {}.",
+                           m_call.geometry.sharedBytes, mostShared),
+                       .topic = "launch-shared-opt-in"};
+        if (!refusal)
+            return cudaSuccess;
+        refusal->location = m_location;
+        // CUDA 13 no longer tells a bad configuration from any other bad argument.
+        const bool isJustInvalid = m_runtime.request.cudaVersion >= 13000 || contains(refusal->topic, "shared");
+        return m_runtime.fail(refusal->topic == "launch-too-many-registers" ? cudaErrorLaunchOutOfResources
+                              : isJustInvalid                               ? cudaErrorInvalidValue
+                                                                            : cudaErrorInvalidConfiguration,
+                              *refusal, true);
+    }
+
+    void touch(Block& block, const std::string& name, uint64_t skippedBytes, Timeline::Step& step) {
+        step.inputs.push_back({name, {}, m_runtime.memory.snapshot(block), skippedBytes});
+        if (std::ranges::count(m_touched, &block) == 0)
+            m_touched.push_back(&block);
+    }
+
+    bool examinePointer(const Argument& argument, void* pointer, Timeline::Step& step) {
+        Block* block = m_runtime.memory.find(pointer);
+        if (block && block->freedAt) {
+            m_runtime.report(
+                {.id = "use-after-free",
+                 .location = m_location,
+                 .message = fmt::format("The launch passes {} as {}, but it was freed on line {}.",
+                                        m_runtime.memory.nameOf(*block), argument.name, block->freedAt->line),
+                 .related = {{*block->freedAt, "freed here"}}});
+        } else if (block) {
+            m_runtime.memory.learnType(*block, argument.element);
+            touch(*block, argument.name, reinterpret_cast<DeviceAddress>(pointer) - block->address, step);
+        } else if (!contains(argument.name, ".") &&
+                   isReadableByHost(pointer)) { // a struct may hold host pointers that the kernel never uses
+            m_runtime.report(
+                {.id = "host-pointer",
+                 .location = m_location,
+                 .message = fmt::format("The launch passes a pointer to the host's memory as {}.", argument.name)});
+            m_runtime.poison(cudaErrorIllegalAddress);
+            return false;
+        }
+        return true;
+    }
+
+    bool examineArguments(Timeline::Step& step) {
+        for (const Argument& argument : m_signature.arguments) {
+            if (argument.kind == Argument::Kind::Variable) {
+                const auto& variables = m_runtime.request.program.variables;
+                const auto variable = std::ranges::find(variables, argument.name, &DeviceVariable::name);
+                if (Block* block = variable != variables.end() ? blockOf(m_runtime, *variable, m_location) : nullptr)
+                    touch(*block, argument.name, 0, step);
+                continue;
+            }
+            const Scalar scalar =
+                argument.kind == Argument::Kind::Buffer ? Scalar::U64 : argument.element.fields[0].scalar;
+            if (argument.parameter >= m_call.parameters.size() ||
+                argument.offset + bytesOf(scalar) > m_call.parameters[argument.parameter].size())
+                continue;
+            const std::byte* bytes = m_call.parameters[argument.parameter].data() + argument.offset;
+            if (argument.kind == Argument::Kind::Scalar)
+                step.inputs.push_back({argument.name, formatScalar(scalar, loadScalar(scalar, bytes))});
+            else if (!examinePointer(argument, loadAs<void*>(bytes), step))
+                return false;
+        }
+        // Managed memory is often reached through pointers within other buffers.
+        for (Block* block : m_runtime.request.keepsEveryStep ? m_runtime.memory.live() : std::vector<Block*>())
+            if (block->residence == Residence::Managed && m_touched.size() < 16 &&
+                std::ranges::count(m_touched, block) == 0)
+                m_touched.push_back(block);
+        return true;
+    }
+
+    // Host code uses its own copy of a __managed__ variable.
+    Result<> moveManagedVariables(bool toDevice) {
+        for (const DeviceVariable& variable : m_runtime.request.program.variables)
+            if (const Block* block = variable.isManaged ? blockOf(m_runtime, variable, m_location) : nullptr) {
+                const std::span shadow(
+                    reinterpret_cast<std::byte*>(m_runtime.libraryBase(nullptr) + variable.shadowOffset),
+                    variable.bytes);
+                WB_CHECK(toDevice ? m_runtime.device.write(block->address, shadow)
+                                  : m_runtime.device.read(block->address, shadow));
+            }
+        return {};
+    }
+
+    cudaError_t absorb(const LaunchOutcome& outcome) {
+        m_runtime.deviceOutput += m_runtime.deviceOutput.size() < limits::outputBytes ? outcome.output : "";
+        m_runtime.kernelMs += outcome.kernelMs;
+        m_runtime.deviceMs += outcome.kernelMs;
+        for (Finding finding : outcome.findings) {
+            if (finding.location.line == 0)
+                finding.location = m_location;
+            else
+                finding.related.push_back({m_location, "launched here"});
+            if (finding.id == "invalid-launch")
+                return m_runtime.fail(finding.topic == "cooperative-launch-too-large"
+                                          ? cudaErrorCooperativeLaunchTooLarge
+                                          : cudaErrorInvalidValue,
+                                      finding, true);
+            m_runtime.poison(codeOfFault(finding));
+            m_runtime.report(std::move(finding));
+        }
+        if (!outcome.completed || !moveManagedVariables(false))
+            m_runtime.poison(cudaErrorLaunchFailure);
+        return cudaSuccess;
+    }
+
+    Runtime& m_runtime;
+    const ProgramKernel& m_kernel;
+    const Signature& m_signature;
+    KernelCall m_call;
+    Location m_location;
+    std::vector<Block*> m_touched;
+};
+
+cudaError_t start(Runtime& runtime, const ProgramKernel& kernel, Parameters parameters, dim3 grid, dim3 block,
+                  size_t sharedBytes, cudaStream_t stream, Site site) {
+    if (const cudaError_t fault = runtime.status())
+        return fault;
+    if (!runtime.streams.contains(stream))
+        return runtime.fail(cudaErrorInvalidResourceHandle,
+                            {.id = "invalid-launch",
+                             .location = Runtime::locationOf(site),
+                             .message = "The launch names a stream that does not exist.",
+                             .topic = "invalid-handle"},
+                            true);
+    const Geometry geometry{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, sharedBytes};
+    return Launcher(runtime, kernel, {kernel.compiled.symbol, geometry, std::move(parameters), runtime.request.options},
+                    site)
+        .launch();
+}
+
+int mostThreadsOf(const KernelResources& resources) {
+    return resources.maxThreads > 0 ? resources.maxThreads : mostThreadsFor(resources.registers);
+}
+
+template <typename Action>
+cudaError_t withKernel(const void* address, Site site, Action action) {
+    const Runtime::Call runtime;
+    const ProgramKernel* kernel = kernelAt(*runtime, address, site);
+    return kernel ? action(*runtime, *kernel) : cudaErrorInvalidDeviceFunction;
+}
+
+int blocksPerSm(const Runtime& runtime, const ProgramKernel& kernel, int threads, size_t sharedBytes) {
+    return occupancyOf(needsOf({{}, {uint32_t(threads)}, sharedBytes}, kernel.compiled.resources),
+                       runtime.request.device)
+        .blocksPerSm;
+}
+} // namespace
+
+void warpbench::takeArguments(const void* const* values, const size_t* sizes, size_t count, const void* insideKernel) {
+    pendingCall = {insideKernel, {}};
+    for (size_t index = 0; index < count; ++index)
+        pendingCall.parameters.emplace_back(static_cast<const std::byte*>(values[index]),
+                                            static_cast<const std::byte*>(values[index]) + sizes[index]);
+}
+
+void warpbench::launch(Site site, dim3 grid, dim3 block, size_t sharedBytes, cudaStream_t stream) {
+    PendingCall call = std::exchange(pendingCall, {});
+    withKernel(call.kernel, site, [&](Runtime& runtime, const ProgramKernel& kernel) {
+        return start(runtime, kernel, std::move(call.parameters), grid, block, sharedBytes, stream, site);
+    });
+}
+
+cudaError_t warpbench::launchKernel(const void* address, dim3 grid, dim3 block, void** arguments, size_t sharedBytes,
+                                    cudaStream_t stream, Site site) {
+    return withKernel(address, site, [&](Runtime& runtime, const ProgramKernel& kernel) {
+        Parameters parameters;
+        for (const uint32_t bytes : kernel.compiled.resources.parameterBytes) {
+            const auto* value = static_cast<const std::byte*>(arguments[parameters.size()]);
+            parameters.emplace_back(value, value + bytes);
+        }
+        const cudaError_t error = start(runtime, kernel, std::move(parameters), grid, block, sharedBytes, stream, site);
+        if (const CallSite* call = runtime.callAt(site); error != cudaSuccess && !(call && call->dropsResult))
+            runtime.lastError(false); // the program has the code in its hands
+        return error;
+    });
+}
+
+cudaError_t warpbench::describeKernel(cudaFuncAttributes* attributes, const void* address, Site site) {
+    return withKernel(address, site, [&](Runtime& runtime, const ProgramKernel& kernel) {
+        const KernelResources& resources = kernel.compiled.resources;
+        const int architecture = runtime.request.device.architecture;
+        const int allowed =
+            runtime.allowedSharedBytes.try_emplace(&kernel, int(hardware::defaultSharedBytes) - resources.sharedBytes)
+                .first->second;
+        *attributes = {size_t(resources.sharedBytes),
+                       0,
+                       size_t(resources.stackBytes),
+                       mostThreadsOf(resources),
+                       resources.registers,
+                       architecture,
+                       architecture,
+                       allowed};
+        return runtime.status();
+    });
+}
+
+cudaError_t warpbench::setKernelAttribute(const void* address, cudaFuncAttribute attribute, int value, Site site) {
+    return withKernel(address, site, [&](Runtime& runtime, const ProgramKernel& kernel) {
+        const int most = runtime.request.device.limits.sharedBytesPerBlock - kernel.compiled.resources.sharedBytes;
+        if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize)
+            return runtime.status();
+        if (value < 0 || value > most)
+            return runtime.failCall(
+                cudaErrorInvalidValue, site,
+                fmt::format("This kernel can have at most {} bytes of dynamic shared memory, not {}.", most, value));
+        runtime.allowedSharedBytes[&kernel] = value;
+        return runtime.status();
+    });
+}
+
+cudaError_t warpbench::residentBlocks(int* blocks, const void* address, int threads, size_t sharedBytes, Site site) {
+    return withKernel(address, site, [&](Runtime& runtime, const ProgramKernel& kernel) {
+        *blocks = blocksPerSm(runtime, kernel, threads, sharedBytes);
+        return runtime.status();
+    });
+}
+
+cudaError_t warpbench::bestBlockSize(int* leastGrid, int* threads, const void* address, size_t sharedBytes, int limit,
+                                     Site site) {
+    return withKernel(address, site, [&](Runtime& runtime, const ProgramKernel& kernel) {
+        int bestBlocks = *threads = 0;
+        const int most = std::min(mostThreadsOf(kernel.compiled.resources), limit > 0 ? limit : INT32_MAX);
+        for (int size = most; size > 0; size = (size - 1) / int(warpSize) * int(warpSize))
+            if (const int blocks = blocksPerSm(runtime, kernel, size, sharedBytes);
+                blocks * size > bestBlocks * *threads) {
+                bestBlocks = blocks;
+                *threads = size;
+            }
+        *leastGrid = bestBlocks * runtime.request.device.smCount;
+        return runtime.status();
+    });
+}
