@@ -7,3 +7,43 @@ if(WARPBENCH_BENCHMARKS)
     add_executable(warpbench-bench-simulator bench/SimulatorBench.cpp bench/OpenClPeer.cpp)
     target_link_libraries(warpbench-bench-simulator PRIVATE wb_engine OpenCL::OpenCL)
 endif()
+
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+file(GLOB core_tests CONFIGURE_DEPENDS core/*.cpp)
+add_executable(warpbench-core-tests ${core_tests})
+target_link_libraries(warpbench-core-tests PRIVATE wb_engine wb_differential GTest::gtest_main rapidcheck)
+target_compile_definitions(warpbench-core-tests PRIVATE WARPBENCH_RECORDING="${CMAKE_CURRENT_SOURCE_DIR}/differential/h100.txt")
+foreach(suite Npy Csv LaunchFile Expression Repair Ptx Simulator Recording)
+    add_test(NAME core.${suite} COMMAND warpbench-core-tests --gtest_filter=${suite}.*)
+endforeach()
+
+foreach(kind kernels faults errors paste logs programs)
+    add_test(NAME cases.${kind} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cases/run ${kind})
+endforeach()
+foreach(subject catalogue data doctor gallery idioms programs)
+    add_test(NAME commands.${subject} COMMAND python3 -B -m unittest test_${subject}
+        WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/commands)
+endforeach()
+
+if(WARPBENCH_WINDOW)
+    add_library(wb_window_driver STATIC window/WindowDriver.cpp)
+    target_link_libraries(wb_window_driver PUBLIC wb_window Qt6::Test)
+    file(GLOB window_tests CONFIGURE_DEPENDS window/*Test.cpp)
+    add_executable(warpbench-window-tests ${window_tests})
+    target_link_libraries(warpbench-window-tests PRIVATE wb_window_driver GTest::gmock_main)
+    warpbench_precompile(warpbench-window-tests <gmock/gmock.h> <QTest> ${QT_HEADERS})
+    foreach(suite Pasting Editing Inspecting)
+        add_test(NAME window.${suite} COMMAND warpbench-window-tests --gtest_filter=${suite}.*)
+    endforeach()
+
+    add_executable(warpbench-bench-window bench/WindowBench.cpp)
+    target_link_libraries(warpbench-bench-window PRIVATE wb_window_driver)
+
+    add_test(NAME gpu COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gpu-tests ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+endif()
+
+get_directory_property(all_tests TESTS)
+set_tests_properties(${all_tests} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77
+    ENVIRONMENT "WARPBENCH=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warpbench;RC_PARAMS=seed=1")

@@ -1,5 +1,7 @@
 #include "app/common/LatestJob.h"
 
+#include <mutex>
+
 namespace wb {
 LatestJob::LatestJob() : m_thread([this](const std::stop_token& quit) { serve(quit); }) {}
 

@@ -68,7 +68,8 @@ Result<> Document::saveAs(const Path& path) {
     rebaseFiles(m_launches.selected, m_path.parent_path(), path.parent_path());
     for (LaunchSpec& other : m_launches.others)
         rebaseFiles(other, m_path.parent_path(), path.parent_path());
-    if (std::exchange(m_path, path) != path) {
+    if (m_path != path) {
+        m_path = path;
         m_savedLaunches = {};
         touch();
     }

@@ -9,7 +9,7 @@
 
 namespace wb {
 namespace {
-enum Source { Nothing, BeforeRun, PreviousRun, File };
+enum Reference { Nothing, BeforeRun, PreviousRun, File };
 
 struct Compared {
     Buffer reference;

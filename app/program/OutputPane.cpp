@@ -59,7 +59,8 @@ void OutputPane::append(std::string_view text, bool isError) {
     if (m_waiting.empty() || m_waiting.back().second != isError)
         m_waiting.emplace_back(QString(), isError);
     m_waiting.back().first += m_decoder(QByteArrayView(text.substr(0, mostShownBytes - m_shownBytes)));
-    if ((m_shownBytes += text.size()) > mostShownBytes)
+    m_shownBytes += text.size();
+    if (m_shownBytes > mostShownBytes)
         m_waiting.emplace_back(tr("\n[The rest is not shown. The command line prints up to 4 MiB.]\n"), true);
     if (!m_flush.isActive())
         m_flush.start(16);

@@ -63,7 +63,7 @@ private:
     // opened.
     bool isUnclosedBrace() {
         const Tokens code = m_file->code;
-        if (m_finding.severity != Severity::Error ||
+        if (m_finding.severity != Severity::Error || m_finding.message.starts_with("comment unclosed") ||
             std::ranges::count(code, "{", &Token::text) <= std::ranges::count(code, "}", &Token::text))
             return false;
         std::vector<const Token*> open;
@@ -203,7 +203,9 @@ bool followsFrom(const Finding& later, const Finding& cause) {
     const bool derails = cause.message.starts_with("expected") || (entry && entry->has("derails"));
     const bool isSameLine = later.location.file == cause.location.file && later.location.line == cause.location.line;
     const bool isSameCure = entry && entry->has("fix-include") && later.topic == cause.topic;
-    return derails || isSameLine || isSameCure || (later.message == cause.message && !subjectOf(cause).empty());
+    const bool isAboutKernelName = later.message.starts_with("Error in parsing name expression");
+    return derails || isAboutKernelName || isSameLine || isSameCure ||
+           (later.message == cause.message && !subjectOf(cause).empty());
 }
 } // namespace
 
@@ -213,6 +215,16 @@ void findCauses(Findings& findings, const CompileJob& job) {
         std::erase_if(findings, [](const Finding& finding) {
             return finding.severity != Severity::Error && contains(finding.message, "but never");
         });
+    // An unknown type among a kernel's parameters makes the compiler take it for a variable, and complain of that
+    // first.
+    for (auto finding = findings.begin(); finding != findings.end(); ++finding)
+        if (finding->message.ends_with("does not apply here")) {
+            const auto unknown = std::find_if(finding, findings.end(), [&](const Finding& other) {
+                return other.location.line == finding->location.line && !subjectOf(other).empty();
+            });
+            if (unknown != findings.end())
+                std::iter_swap(finding, unknown);
+        }
     Findings causes;
     for (Finding& finding : findings) {
         const auto findCause = [&] {

@@ -34,6 +34,7 @@ std::vector<std::string> compileCommand(const std::string& compiler, const Compi
                                      "-std=gnu++20",
                                      "-O0",
                                      "-g1",
+                                     "-gdwarf-4", // addr2line confuses the file numbers of version 5
                                      "-fPIC",
                                      "-pipe",
                                      "-w",

@@ -14,6 +14,13 @@ struct StubName {
     std::string kernel;
     std::string parameters;
 
+    /// The symbol of an extern "C" kernel tells no parameters.
+    int arity() const {
+        return parameters.size() <= 2
+                   ? 0
+                   : int(splitOutsideBrackets(parameters.substr(1, parameters.size() - 2), ',').size());
+    }
+
     explicit StubName(std::string_view symbol) {
         symbol.remove_prefix(symbol.starts_with("void ") ? 5 : 0);
         size_t open = symbol.size();
@@ -46,13 +53,7 @@ std::vector<Stub> stubsIn(const HostBuild& host, const Translation& translation)
         });
         if (namesakes.empty() || (namesakes[0].isTemplate && !name.kernel.ends_with('>')))
             continue;
-        const auto arity =
-            int(name.parameters == "()"
-                    ? 0
-                    : splitOutsideBrackets(name.parameters.substr(1, name.parameters.size() -
-                                                                         std::min<size_t>(2, name.parameters.size())),
-                                           ',')
-                          .size());
+        const int arity = name.arity();
         const auto fitting = std::ranges::find_if(namesakes, [&](const KernelChoice& kernel) {
             return clang_Cursor_getNumArguments(kernel.declaration) == arity;
         });

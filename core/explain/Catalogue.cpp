@@ -31,7 +31,8 @@ CatalogueEntry parseCatalogueEntry(std::string topic, std::string_view text) {
     bool inSettings = false;
     bool inExample = false;
     for (const std::string_view line : split(text, '\n')) {
-        if (line.starts_with("```") && (inExample = !inExample)) {
+        inExample = inExample != line.starts_with("```");
+        if (line.starts_with("```") && inExample) {
             const auto words = split(line.substr(3), ' ');
             const std::string_view arguments =
                 words.size() > 2 ? std::string_view(words[2].data(), line.data() + line.size()) : "";

@@ -2,6 +2,7 @@
 
 #include "core/support/Text.h"
 
+#include <algorithm>
 #include <array>
 
 namespace wb {

@@ -155,7 +155,9 @@ private:
             if (argument.parameter >= m_call.parameters.size() ||
                 argument.offset + bytesOf(scalar) > m_call.parameters[argument.parameter].size())
                 continue;
-            const std::byte* bytes = m_call.parameters[argument.parameter].data() + argument.offset;
+            std::byte* bytes = m_call.parameters[argument.parameter].data() + argument.offset;
+            if (argument.kind == Argument::Kind::Buffer)
+                redirectToManagedVariable(bytes);
             if (argument.kind == Argument::Kind::Scalar)
                 step.inputs.push_back({argument.name, formatScalar(scalar, loadScalar(scalar, bytes))});
             else if (!examinePointer(argument, loadAs<void*>(bytes), step))
@@ -170,6 +172,18 @@ private:
     }
 
     // Host code uses its own copy of a __managed__ variable.
+    void redirectToManagedVariable(std::byte* pointer) {
+        for (const DeviceVariable& variable : m_runtime.request.program.variables) {
+            const auto offset = loadAs<uintptr_t>(pointer) - m_runtime.libraryBase(nullptr) - variable.shadowOffset;
+            if (const Block* block = variable.isManaged && offset < variable.bytes
+                                         ? blockOf(m_runtime, variable, m_location)
+                                         : nullptr) {
+                const DeviceAddress address = block->address + offset;
+                std::memcpy(pointer, &address, sizeof address);
+            }
+        }
+    }
+
     Result<> moveManagedVariables(bool toDevice) {
         for (const DeviceVariable& variable : m_runtime.request.program.variables)
             if (const Block* block = variable.isManaged ? blockOf(m_runtime, variable, m_location) : nullptr) {

@@ -28,14 +28,14 @@ pid_t programProcess = 0;
     _exit(status);
 }
 
-Location crashSite(Runtime& runtime) {
+Location crashSite(Runtime& runtime, const ucontext_t& context) {
     std::array<void*, 64> frames{};
     const std::span stack(frames.data(), size_t(backtrace(frames.data(), frames.size())));
     std::vector<std::string> command{"addr2line", "-e", runtime.request.program.library.path()};
     for (size_t index = 0; index < stack.size(); ++index)
         if (Dl_info info{}; dladdr(stack[index], &info) != 0 && info.dli_fname == command[2]) {
-            // A return address lies just behind its call. The faulting instruction is the frame after the signal's own.
-            const bool isReturn = index > 3;
+            // A return address lies just behind its call.
+            const bool isReturn = reinterpret_cast<greg_t>(stack[index]) != context.uc_mcontext.gregs[REG_RIP];
             command.push_back(fmt::format("{:x}", reinterpret_cast<uintptr_t>(stack[index]) -
                                                       reinterpret_cast<uintptr_t>(info.dli_fbase) -
                                                       uintptr_t(isReturn)));
@@ -49,7 +49,7 @@ Location crashSite(Runtime& runtime) {
 }
 
 // The processor does not say which address it refused if that is outside its range, as the simulator's are.
-const Block* blockAtFault(Runtime& runtime, const siginfo_t& info, [[maybe_unused]] const ucontext_t& context) {
+const Block* blockAtFault(Runtime& runtime, const siginfo_t& info, const ucontext_t& context) {
     if (info.si_code != SI_KERNEL)
         return runtime.memory.find(info.si_addr);
 #ifdef __x86_64__
@@ -66,7 +66,7 @@ void onCrash(int signal, siginfo_t* info, void* context) {
     alarm(5);
     Runtime& runtime = Runtime::instance();
     Finding finding{.id = "host-crash",
-                    .location = crashSite(runtime),
+                    .location = crashSite(runtime, *static_cast<ucontext_t*>(context)),
                     .message = fmt::format("The program's host code crashed: {}.", strsignal(signal))};
     if (signal == SIGABRT)
         finding.topic = "host-abort";

@@ -45,8 +45,11 @@ public:
         for (const UserFile& file : m_translation.files()) {
             for (const Tokens directive : file.directives) {
                 rewriteLaunches(file, directive, true);
+                rewriteFunctionsInMacro(file, directive);
+                removeNoInline(file, directive);
                 rewriteInclude(file, directive);
             }
+            removeNoInline(file, file.code);
             std::string& text = m_texts[&file];
             std::ranges::stable_sort(m_insertions[&file], std::greater(), &Insertion::first);
             for (const auto& [offset, inserted] : m_insertions[&file])
@@ -69,7 +72,7 @@ private:
         bool isDeviceOnly = false;
         for (const CXCursor& cursor : chunk.cursors)
             for (const CXCursor& function : functionsIn(cursor))
-                if (isOnDevice(function) && !hasChild(function, CXCursor_CUDAHostAttr)) {
+                if (isOnDevice(function) && !hasChild(function, CXCursor_CUDAHostAttr) && !isWrittenByMacro(function)) {
                     rewriteDeviceFunction(chunk, function);
                     isDeviceOnly = isFunction(cursor);
                 }
@@ -84,6 +87,52 @@ private:
         } else if (!isDeviceOnly) {
             rewriteLaunches(*chunk.file, chunk.tokens, false);
             findCalls(chunk);
+        }
+    }
+
+    // It cannot be a macro here, because the standard library uses the same word in attributes.
+    void removeNoInline(const UserFile& file, Tokens tokens) {
+        for (size_t at = 0; at < tokens.size(); ++at)
+            if (tokens[at] == "__noinline__" && (at == 0 || !isOneOf(tokens[at - 1].text, "( , define")))
+                blank(m_texts[&file], tokens.subspan(at, 1));
+    }
+
+    bool isWrittenByMacro(CXCursor function) const {
+        const Tokens tokens = m_translation.tokensOf(function);
+        return tokens.size() > 2 && tokens[0] != nameOf(function) && tokens[1] == "(" &&
+               closingBracket(tokens, 1) == tokens.size() - 1;
+    }
+
+    // A macro's text has no syntax tree, so its functions are found by their brackets.
+    void rewriteFunctionsInMacro(const UserFile& file, Tokens directive) {
+        for (size_t at = 1; at < directive.size(); ++at) {
+            if (!isOneOf(directive[at].text, "__global__ __device__"))
+                continue;
+            const Tokens head(directive.begin() + at - 1, std::ranges::find(directive.subspan(at), "{", &Token::text));
+            const size_t body = at - 1 + head.size();
+            if (body == directive.size() || head.back() != ")" || containsToken(head, "__host__") ||
+                containsToken(head.subspan(1), ";") || closingBracket(directive, body) >= directive.size())
+                continue;
+            std::vector<std::string> names;
+            for (size_t token = 1, depth = 0; token < head.size(); ++token) {
+                if (head[token] == "(" && depth++ == 0)
+                    names.clear();
+                if (depth == 1 && isOneOf(head[token].text, ", )") && head[token - 1].isWord &&
+                    head[token - 1] != "void")
+                    names.emplace_back(head[token - 1].text);
+                depth -= size_t(head[token] == ")");
+            }
+            const size_t end = closingBracket(directive, body);
+            // The line continuations stay, or the macro would end early.
+            std::string& text = m_texts[&file];
+            for (uint32_t offset = directive[body].offset + 1; offset < directive[end].end() - 1; ++offset)
+                if (const std::string_view rest = std::string_view(text).substr(offset);
+                    !contains("\r\n", rest.substr(0, 1)) && !rest.starts_with("\\\n") && !rest.starts_with("\\\r"))
+                    text[offset] = ' ';
+            m_insertions[&file].emplace_back(
+                directive[body].end(), directive[at] == "__global__" ? "::warpbench::stub(" + joined(names, ", ") + ");"
+                                                                     : "__builtin_trap();");
+            at = end;
         }
     }
 

@@ -80,7 +80,8 @@ void tokenize(CXTranslationUnit unit, UserFile& file) {
         previousEnd = token.end();
         if (kind == CXToken_Comment)
             continue;
-        if (std::exchange(startsLine, false) && (inDirective = token == "#"))
+        inDirective = startsLine ? token == "#" : inDirective;
+        if (std::exchange(startsLine, false) && inDirective)
             file.directives.emplace_back();
         if (!skipped[begin])
             (inDirective ? file.directives.back() : file.code).push_back(token);

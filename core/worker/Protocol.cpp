@@ -122,7 +122,7 @@ struct Reader {
             value = Descriptor(fcntl(descriptors.at(json.get<size_t>()), F_DUPFD_CLOEXEC, 0));
         } else if constexpr (IsOptional<T>) {
             if (!json.is_null())
-                read(json, value.emplace());
+                read(json, value.emplace(typename T::value_type{}));
         } else if constexpr (IsMap<T>) {
             for (const Json& pair : json)
                 read(pair.at(1), value[pair.at(0).get<std::string>()]);

@@ -5,3 +5,7 @@
 #include <math.h>
 #include <stddef.h>
 #include <sys/types.h>
+
+// NVRTC cannot name a managed variable. Warpbench itself keeps the host's copy in step.
+#undef __managed__
+#define __managed__ __device__

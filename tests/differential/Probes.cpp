@@ -190,7 +190,11 @@ Result<std::vector<std::vector<Words>>> runProbes(std::span<const Probe> probes,
     std::vector<std::vector<Words>> results(devices.size());
     for (size_t first = 0; first < probes.size(); first += probesPerModule) {
         const auto batch = probes.subspan(first, std::min(probesPerModule, probes.size() - first));
-        const NvrtcOutput output = nvrtc->compile({{"/probes.cu", sourceOf(batch)}}, {}, options);
+        // From -O1 on, ptxas 13.0 changes the results of some programs that recurse, under nvcc as well.
+        CompileOptions batchOptions = options;
+        if (batch.back().family == "Programs")
+            batchOptions.flags.emplace_back("--ptxas-options=-O0");
+        const NvrtcOutput output = nvrtc->compile({{"/probes.cu", sourceOf(batch)}}, {}, batchOptions);
         if (!output.succeeded)
             return badInput("The probes from {} on do not compile: {:.3000}", batch[0].name, output.log);
         for (size_t device = 0; device < devices.size(); ++device)

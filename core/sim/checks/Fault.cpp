@@ -15,6 +15,7 @@ void FaultLog::merge(const Fault& fault) {
 
 std::vector<Fault> FaultLog::faults() const {
     std::vector<Fault> faults;
+    faults.reserve(m_faults.size());
     for (const auto& [key, fault] : m_faults)
         faults.push_back(fault);
     return faults;

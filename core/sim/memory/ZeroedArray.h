@@ -13,7 +13,7 @@ class ZeroedArray {
 public:
     ZeroedArray() = default;
     explicit ZeroedArray(size_t count) : m_count(count) {
-        const size_t bytes = count * sizeof(T);
+        const size_t bytes = count * sizeof(T); // NOLINT(bugprone-sizeof-expression): T may be a pointer
         if (bytes < hugePageBytes / 8) {
             m_items = static_cast<T*>(std::calloc(bytes + 1, 1));
             if (!m_items)

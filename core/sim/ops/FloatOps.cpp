@@ -17,7 +17,7 @@ using BitsOf = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
 template <typename T>
 HWY_INLINE T canonical(T value) {
     if constexpr (sizeof(T) == 4)
-        return value == value ? value : std::bit_cast<float>(0x7fffffff);
+        return std::isnan(value) ? std::bit_cast<float>(0x7fffffff) : value;
     return value;
 }
 
@@ -28,7 +28,7 @@ HWY_INLINE T extreme(T a, T b) {
     const auto bitsB = std::bit_cast<BitsOf<T>>(b);
     const T tie = std::bit_cast<T>(isMax ? bitsA & bitsB : bitsA | bitsB);
     const T ordered = (isMax ? b > a : b < a) ? b : a;
-    return canonical(a == b ? tie : a != a ? b : ordered);
+    return canonical(a == b ? tie : std::isnan(a) ? b : ordered);
 }
 
 // Saturates. NaN gives 0 from float to 32 bits, and else only the top bit.
@@ -40,7 +40,7 @@ HWY_INLINE Integer truncated(T a) {
         Integer(sizeof(T) == 4 && sizeof(Integer) == 4 ? 0 : uint64_t(1) << (sizeof(Integer) * 8 - 1));
     const T notBelow = a > T(Limits::min()) ? a : T(Limits::min());
     const auto inRange = Integer(notBelow < beyond ? notBelow : 0);
-    return a != a ? forNan : a >= beyond ? Limits::max() : inRange;
+    return std::isnan(a) ? forNan : a >= beyond ? Limits::max() : inRange;
 }
 
 // A Taylor series in double precision: unlike the library's exp2, it vectorizes.

@@ -8,7 +8,7 @@ namespace {
 constexpr auto wordCharacters = [] {
     std::array<bool, 256> table{};
     for (const char character : std::string_view("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$%."))
-        table[size_t(character)] = true;
+        table[uint8_t(character)] = true;
     return table;
 }();
 

@@ -1,0 +1,39 @@
+"""Data files, comparisons and stored launches."""
+
+from harness import CommandTest, problems
+
+COPY = "__global__ void copy(const float* in, float* out) { out[threadIdx.x] = in[threadIdx.x]; }"
+LAUNCH = ["--grid", "1", "--block", "4", "--arg", "out=empty[4]"]
+LAUNCH_FILE_VERSION_1 = """{"version": 1, "kernel": "copy", "launches": {"copy": {
+    "grid": "1", "block": "3", "arguments": {"in": "{7, 8, 9}", "out": "empty[block.x]"}}}}"""
+
+
+class Data(CommandTest):
+    def test_tables_as_people_save_them(self):
+        for text in ["1.5,2\n3,4\n", "\ufeff1.5,2\r\n\r\n3,4", "Title\na;b\n1,5;2\n3;4\n", '# c\n"1.5"\t"2"\n3\t4\n']:
+            with self.subTest(text):
+                (self.folder / "in.csv").write_bytes(text.encode())
+                report = self.run_source(COPY, *LAUNCH, "--arg", "in=@in.csv", save=["out"])
+                self.assertEqual(report["out"], [1.5, 2, 3, 4])
+
+    def test_expect_applies_its_tolerance(self):
+        (self.folder / "wanted.csv").write_text("0\n1\n2\n3.01\n")
+        expecting = [*LAUNCH, "--arg", "in=iota[4]", "--expect", "out=wanted.csv"]
+        self.assertEqual(self.run_source(COPY, *expecting)["exit"], 1)
+        self.assertEqual(self.run_source(COPY, *expecting, "--atol", "0.02")["exit"], 0)
+
+    def test_a_launch_file_of_version_1(self):
+        (self.folder / "test.launch.json").write_text(LAUNCH_FILE_VERSION_1)
+        self.assertEqual(self.run_source(COPY, save=["out"])["out"], [7, 8, 9])
+
+    def test_an_unreadable_launch_file_is_reported(self):
+        (self.folder / "test.launch.json").write_text("{ not json")
+        report = self.run_source(COPY)
+        self.assertNotEqual(report["exit"], 0)
+        self.assertIn("test.launch.json", str(report))
+
+    def test_awkward_sizes_find_a_missing_guard(self):
+        source = "__global__ void k(float* out, int n) { out[blockIdx.x * blockDim.x + threadIdx.x] = 1; }"
+        launch = ["--arg", "n=256", "--arg", "out=empty[n]", "--block", "64", "--grid", "ceil(n/block.x)"]
+        self.assertEqual(problems(self.run_source(source, *launch)), [])
+        self.assertEqual(self.run_source(source, *launch, "--awkward-sizes")["exit"], 1)
