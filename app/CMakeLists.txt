@@ -8,7 +8,9 @@ if(NOT WARPBENCH_WINDOW)
     return()
 endif()
 
-set(CMAKE_AUTOMOC ON)
+if(NOT DEFINED CMAKE_AUTOMOC) # the lint preset leaves generated code out
+    set(CMAKE_AUTOMOC ON)
+endif()
 set(QT_HEADERS ${STANDARD_HEADERS} <QApplication> <QBoxLayout> <QComboBox> <QLabel> <QLineEdit> <QMenu> <QPainter> <QTimer>)
 warpbench_library(window FOLDERS common document editor launch inspect device problems program window
     PUBLIC wb_engine Qt6::Widgets ${QSCINTILLA_LIBRARY} PRIVATE Qt6::DBus ${SYNTAX_HIGHLIGHTING}

@@ -1,4 +1,4 @@
-warpbench_library(differential FOLDERS differential PUBLIC wb_compile wb_gpu PRECOMPILE ${STANDARD_HEADERS})
+warpbench_library(differential FOLDERS differential PUBLIC wb_compile wb_gpu TBB::tbb PRECOMPILE ${STANDARD_HEADERS})
 add_executable(warpbench-differential differential/DifferentialMain.cpp)
 target_link_libraries(warpbench-differential PRIVATE wb_differential)
 

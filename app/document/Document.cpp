@@ -36,6 +36,7 @@ void Document::touch() {
 
 // Another program has come in. The launch of the one before waits under its kernel's name, in case of an undo.
 void Document::onReplacedByPaste() {
+    m_editor->showStart();
     const bool isExamples = m_launches == m_savedLaunches;
     m_launches.select("", false);
     if (!m_isOnDisk && isExamples)

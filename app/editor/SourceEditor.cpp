@@ -84,6 +84,13 @@ void SourceEditor::fitLineNumbers() {
     setMarginWidth(0, QString::number(std::max(lines(), 10) * 10));
 }
 
+void SourceEditor::showStart() {
+    QTimer::singleShot(0, this, [this] {
+        SendScintilla(SCI_SETFIRSTVISIBLELINE, 0);
+        SendScintilla(SCI_SETXOFFSET, 0);
+    });
+}
+
 void SourceEditor::load(const QString& text) {
     setEolMode(text.contains("\r\n") ? EolWindows : EolUnix);
     setText(text);

@@ -22,6 +22,8 @@ public:
     /// As one undo step.
     void replaceRange(int position, int length, const QByteArray& text);
     void toggleComment();
+    /// Scrolls to the first line and column, once the present edit has settled.
+    void showStart();
     /// Repairs the whole text, as one undo step.
     void repair();
 

@@ -138,6 +138,8 @@ void largeBuffer(WindowDriver& driver) {
     driver.press(Qt::Key_Return);
     spinUntil([&] { return !driver.window->controller().isRunning(); });
     auto& image = driver.find<QWidget>("Image");
+    if (!image.isVisible() || driver.view().original().count() != 1 << 26)
+        throw std::runtime_error("The large buffer is not on show.");
     measure("64 Mi elements, result to first picture", 1, [&](int) { image.repaint(); });
     measure("64 Mi elements, then to exact statistics", 1, [&](int) { driver.waitUntilIdle(); });
     fmt::print("{:<58} {:15.1f} ms\n", "64 Mi elements, longest stall of the window", longestStall);
@@ -145,7 +147,9 @@ void largeBuffer(WindowDriver& driver) {
         QWheelEvent wheel({90, 90}, {}, {}, {0, round < 40 ? 120 : -120}, {}, {}, Qt::NoScrollPhase, false);
         QApplication::sendEvent(&image, &wheel);
         image.repaint();
+        QApplication::processEvents();
     });
+    driver.photograph("large");
 }
 } // namespace
 } // namespace wb

@@ -6,9 +6,11 @@
 #include <bit>
 #include <cmath>
 
+#include <tbb/parallel_for.h>
+
 namespace wb::differential {
 namespace {
-constexpr size_t probesPerModule = 150;
+constexpr size_t probesPerModule = 30;
 constexpr size_t digestValues = 8;
 
 template <typename T>
@@ -187,14 +189,23 @@ Result<std::vector<std::vector<Words>>> runProbes(std::span<const Probe> probes,
                                                   const std::string& architecture) {
     const CompileOptions options{.architecture = architecture, .flags = {"-w"}};
     WB_TRY(nvrtc, Nvrtc::choose(options));
-    std::vector<std::vector<Words>> results(devices.size());
-    for (size_t first = 0; first < probes.size(); first += probesPerModule) {
-        const auto batch = probes.subspan(first, std::min(probesPerModule, probes.size() - first));
+    const auto batchAt = [&](size_t module) {
+        const size_t first = module * probesPerModule;
+        return probes.subspan(first, std::min(probesPerModule, probes.size() - first));
+    };
+    std::vector<NvrtcOutput> outputs((probes.size() + probesPerModule - 1) / probesPerModule);
+    tbb::parallel_for(size_t(0), outputs.size(), [&](size_t module) {
         // From -O1 on, ptxas 13.0 changes the results of some programs that recurse, under nvcc as well.
         CompileOptions batchOptions = options;
-        if (batch.back().family == "Programs")
+        if (batchAt(module).back().family == "Programs")
             batchOptions.flags.emplace_back("--ptxas-options=-O0");
-        const NvrtcOutput output = nvrtc->compile({{"/probes.cu", sourceOf(batch)}}, {}, batchOptions);
+        outputs[module] = nvrtc->compile({{"/probes.cu", sourceOf(batchAt(module))}}, {}, batchOptions);
+    });
+
+    std::vector<std::vector<Words>> results(devices.size());
+    for (size_t module = 0; module < outputs.size(); ++module) {
+        const auto batch = batchAt(module);
+        const NvrtcOutput& output = outputs[module];
         if (!output.succeeded)
             return badInput("The probes from {} on do not compile: {:.3000}", batch[0].name, output.log);
         for (size_t device = 0; device < devices.size(); ++device)

@@ -62,7 +62,7 @@ TEST_F(Editing, AnEndlessKernelEndsByStopOrByItsWorkersDeath) {
         paste(endlessKernel);
         waitUntilIdle();
         press(Qt::Key_Return);
-        QTest::qWait(700);
+        QTest::qWait(2500); // past the trial that guesses the launch
         ASSERT_TRUE(window->controller().isRunning());
         kills ? killWorkers() : window->controller().stop();
         waitUntilIdle();
