@@ -107,6 +107,9 @@ void Theme::apply() {
     palette.setColor(QPalette::HighlightedText, Qt::white);
     QApplication::setPalette(palette);
     QToolTip::setPalette(palette);
+    // The style outlines a check box in a darker shade of the window's colour, which is invisible in the dark.
+    palette.setColor(QPalette::Window, m_isDark ? muted() : window);
+    QApplication::setPalette(palette, "QCheckBox");
     emit changed();
 }
 

@@ -98,8 +98,10 @@ void MainWindow::layOut() {
     statusBar()->addWidget(m_status, 1);
     statusBar()->addPermanentWidget(m_progress);
     setAcceptDrops(true);
-    if (!restoreGeometry(QSettings().value("layout/window").toByteArray()))
-        resize(screen()->availableSize().boundedTo({1680, 1000}));
+    if (restoreGeometry(QSettings().value("layout/window").toByteArray()))
+        return;
+    constexpr QSize roomy(1680, 1000);
+    resize(screen()->availableSize().shrunkBy({10, 40, 10, 10}).boundedTo(roomy)); // the frame needs room too
 }
 
 void MainWindow::connectPanels() {
@@ -252,8 +254,10 @@ void MainWindow::refreshStatus() {
     std::string status = "Not run yet";
     if (run)
         status = fmt::format("{} · {} {} · {}",
-                             run->compilation.isProgram ? fmt::format("Exit status {} · kernels", run->exitStatus)
-                                                        : counted(run->coverage.threads, "thread"),
+                             run->compilation.isProgram
+                                 ? fmt::format("Exit status {} · {} {}", run->exitStatus, run->timeline.launches,
+                                               run->timeline.launches == 1 ? "launch" : "launches")
+                                 : counted(run->coverage.threads, "thread"),
                              readableTime(run->kernelMs), run->device.timeLabel(), run->device.title());
     m_status->setText(qt(status + countsOf(document->findings())));
 }

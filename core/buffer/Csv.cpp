@@ -16,14 +16,28 @@ struct Line {
     size_t number = 0;
 };
 
+// These start like comments, but stand where a value should be.
+bool startsWithSpreadsheetError(std::string_view text) {
+    return isOneOf(text.substr(0, text.find_first_of(" \t,;|\"")),
+                   "#N/A #DIV/0! #VALUE! #REF! #NAME? #NUM! #NULL! #SPILL! #CALC!");
+}
+
+std::string_view withoutComment(std::string_view line) {
+    for (size_t at = line.find('#'); at != std::string_view::npos; at = line.find('#', at + 1))
+        if ((line.find_first_not_of(" \t,;|\"") == at || line[at - 1] == ' ') &&
+            !startsWithSpreadsheetError(line.substr(at)))
+            return line.substr(0, at);
+    return line;
+}
+
 std::vector<Line> linesWithContent(std::string_view text) {
     std::vector<Line> lines;
     for (size_t number = 1; !text.empty(); ++number) {
         const size_t end = std::min(text.find_first_of("\r\n"), text.size());
-        const std::string_view line = text.substr(0, end);
+        const std::string_view line = withoutComment(text.substr(0, end));
         const size_t first = line.find_first_not_of(" \t,;|\"\x1a");
-        if (first != std::string_view::npos && line[first] != '#' && !line.substr(first).starts_with("//"))
-            lines.push_back({line.substr(0, line.find(" #")), number});
+        if (first != std::string_view::npos && !line.substr(first).starts_with("//"))
+            lines.push_back({line, number});
         text.remove_prefix(std::min(end + (text.substr(end).starts_with("\r\n") ? 2 : 1), text.size()));
     }
     return lines;
@@ -161,12 +175,21 @@ public:
 private:
     // A row of data with a slip in it must not pass for a header.
     bool isHeading(const Cells& cells) {
+        if (m_width == 1 && cells.size() == 1 && resemblesValue(cells[0]))
+            return false;
         m_hasIndex |=
             cells[0].empty() && cells.size() == m_width && (countNumbers(cells) == 0 || namesColumnsByNumber(cells));
         if (cells[0].empty() ? !m_hasIndex : countNumbers(cells) > 0 && (numberIn(cells[0]) || cells.size() == m_width))
             return false;
         m_headerWidth = cells.size();
         return true;
+    }
+
+    static bool resemblesValue(const std::string& cell) {
+        const bool startsWithWideDigit = cell >= "０" && cell < "：";
+        const auto words = split(cell, ' ');
+        return startsWithWideDigit || startsWithSpreadsheetError(cell) ||
+               (words.size() == 2 && contains(cell, ".") && (parseLiteral(words[0]) || parseLiteral(words[1])));
     }
 
     // pandas writes ",0,1,2" above a column of row numbers.

@@ -121,6 +121,8 @@ Result<> Engine::compile(const Request& request, const std::stop_token& stop, Re
                        request.launch.kernel,
                        request.kernelIsOptional,
                        request.goal == Request::Goal::Check};
+    if (!contains(job.source.text, "\n")) // to a compiler, a lone CR ends no comment
+        std::ranges::replace(job.source.text, '\r', '\n');
     if (const RepairedText repaired = request.repairs ? repairPaste(job.source.text) : RepairedText();
         !repaired.changes.empty()) {
         job.source.text = repaired.text;

@@ -1,16 +1,49 @@
 // The side of a Timeline that the window's process needs: turning its snapshots into buffers.
 #include "core/program/Timeline.h"
 
+#include "core/support/Text.h"
+
+#include <cmath>
+
 namespace wb {
+namespace {
+// A launch in two dimensions tells how wide its buffers are: by two of its numbers, or by the extent of its threads.
+uint64_t widthInLaunch(const Timeline::Step& launch, uint64_t count) {
+    const Geometry& geometry = launch.geometry;
+    const uint64_t across = uint64_t(geometry.grid.x) * geometry.block.x;
+    std::vector<uint64_t> extents;
+    for (const Timeline::Input& input : launch.inputs)
+        if (const uint64_t number = parseNumber<uint64_t>(input.value).value_or(0); number > 1)
+            extents.push_back(number);
+    extents.insert(extents.end(), {uint64_t(std::sqrt(count)), across, uint64_t(geometry.grid.y) * geometry.block.y});
+    std::ranges::stable_sort(extents, {}, [&](uint64_t width) { // the grid was likely cut to fit the width
+        return width <= across ? std::min<uint64_t>(across - width, geometry.block.x) : geometry.block.x;
+    });
+    for (const uint64_t width : extents)
+        if (width > 1 && count % width == 0 && std::ranges::count(extents, count / width) > 0)
+            return width;
+    return 0;
+}
+
+uint64_t likelyWidth(std::span<const Timeline::Step> steps, uint32_t allocation, uint64_t count) {
+    for (const Timeline::Step& step : steps)
+        if (step.geometry.grid.y * step.geometry.block.y > 1 &&
+            std::ranges::any_of(step.inputs, [&](const Timeline::Input& input) {
+                return input.contents && input.contents->allocation == allocation;
+            }))
+            return widthInLaunch(step, count);
+    return 0;
+}
+} // namespace
 std::optional<Buffer> Timeline::bufferOf(const Change& change, const SharedBytes& arena, uint64_t skippedBytes) const {
     const Allocation& allocation = allocations.at(change.allocation);
     if (change.offset > arena.size() || allocation.bytes > arena.size() - change.offset ||
         skippedBytes > allocation.bytes)
         return std::nullopt;
     const uint64_t count = (allocation.bytes - skippedBytes) / allocation.type.bytes;
-    const uint64_t perRow = skippedBytes == 0 && allocation.pitch % allocation.type.bytes == 0
-                                ? allocation.pitch / allocation.type.bytes
-                                : 0;
+    const uint64_t perRow = skippedBytes != 0 || allocation.pitch % allocation.type.bytes != 0 ? 0
+                            : allocation.pitch != 0 ? allocation.pitch / allocation.type.bytes
+                                                    : likelyWidth(steps, change.allocation, count);
     return Buffer{allocation.name,
                   allocation.type,
                   perRow > 0 ? Shape{count / perRow, perRow} : Shape{count},

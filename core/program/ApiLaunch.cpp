@@ -80,8 +80,9 @@ public:
             block->isSnapshotCurrent = false;
         for (Block* block : m_touched)
             step.changes.push_back(m_runtime.memory.snapshot(*block));
-        step.text = fmt::format("{}<<<{}, {}>>>: {}", m_signature.name, formatExtent(m_call.geometry.grid),
-                                formatExtent(m_call.geometry.block), readableTime(outcome->kernelMs));
+        step.text = fmt::format("{}<<<{}, {}>>>: {}{}", m_signature.name, formatExtent(m_call.geometry.grid),
+                                formatExtent(m_call.geometry.block), readableTime(outcome->kernelMs),
+                                m_runtime.request.device.isGpu() ? "" : " of simulator time");
         m_runtime.memory.record(std::move(step));
         return refusal;
     }

@@ -16,6 +16,17 @@ class Data(CommandTest):
                 report = self.run_source(COPY, *LAUNCH, "--arg", "in=@in.csv", save=["out"])
                 self.assertEqual(report["out"], [1.5, 2, 3, 4])
 
+    def test_a_damaged_row_never_passes_for_a_comment_or_a_header(self):
+        for text in ["#DIV/0!\n2\n3\n4\n5", "1,2\n#REF!,3\n4,5", "about 1.5\n2\n3\n4\n5", "１\n2\n3\n4\n5"]:
+            with self.subTest(text):
+                (self.folder / "in.csv").write_bytes(text.encode())
+                self.assertIn("is not a number", self.run_source(COPY, *LAUNCH, "--arg", "in=@in.csv")["complaint"])
+
+    def test_source_with_any_line_ending(self):
+        for ending in ["\n", "\r\n", "\r"]:
+            report = self.run_source(f"// copies{ending}{COPY}{ending}", *LAUNCH, "--arg", "in=iota[4]", save=["out"])
+            self.assertEqual(report["out"], [0, 1, 2, 3])
+
     def test_expect_applies_its_tolerance(self):
         (self.folder / "wanted.csv").write_text("0\n1\n2\n3.01\n")
         expecting = [*LAUNCH, "--arg", "in=iota[4]", "--expect", "out=wanted.csv"]

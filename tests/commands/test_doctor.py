@@ -1,5 +1,6 @@
 """The doctor, facing stand-in drivers and toolkit trees."""
 
+import os
 import re
 import subprocess
 from pathlib import Path
@@ -33,8 +34,9 @@ class Doctor(CommandTest):
         subprocess.run(["c++", "-xc++", "-shared", "-fPIC", "-o", self.folder / "libcuda.so", "-", f"-DSTATUS={status}",
                         f"-DVERSION={version}", f"-DMAJOR={major}"], input=source, text=True, check=True)
         environment.setdefault("WARPBENCH_CUDA_PATH", str(Path(self.toolkit["library"]).parent.parent))
-        report = self.command("doctor", environment={"WARPBENCH_DRIVER": str(self.folder / "libcuda.so")} | environment)
-        return [found["id"] for found in report["findings"]], report["device"]["kind"]
+        environment.setdefault("WARPBENCH_DRIVER", str(self.folder / "libcuda.so"))
+        self.report = self.command("doctor", environment=environment)
+        return [found["id"] for found in self.report["findings"]], self.report["device"]["kind"]
 
     def test_a_sound_set_up(self):
         self.assertEqual(self.diagnose(), ([], "gpu"))
@@ -59,6 +61,14 @@ class Doctor(CommandTest):
                        check=True)
         (self.folder / "include/cuda_runtime_api.h").write_text("#define CUDART_VERSION 11080\n")
         self.assertIn("mixed-toolkits", self.diagnose(WARPBENCH_CUDA_PATH=str(self.folder))[0])
+
+    def test_nvrtc_12_beside_13(self):
+        both = os.environ.get("WARPBENCH_TEST_BOTH_NVRTC")
+        if not both:
+            self.skipTest("WARPBENCH_TEST_BOTH_NVRTC does not name the folders of NVRTC 13 and 12")
+        for version, major, series in [(13000, 9, 13), (12090, 9, 12), (13000, 6, 12)]:
+            self.assertEqual(self.diagnose(version=version, major=major, WARPBENCH_CUDA_PATH=both), ([], "gpu"))
+            self.assertEqual([found["version"] // 1000 for found in self.report["toolkits"] if found["used"]], [series])
 
     def test_no_toolkit(self):
         self.assertIn("no-compiler", self.diagnose(WARPBENCH_CUDA_PATH=str(self.folder))[0])

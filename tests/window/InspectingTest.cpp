@@ -5,7 +5,9 @@
 #include <QComboBox>
 #include <QDropEvent>
 #include <QLabel>
+#include <QListView>
 #include <QMimeData>
+#include <QPushButton>
 
 namespace wb {
 namespace {
@@ -96,6 +98,29 @@ TEST_F(Inspecting, ComparingWithTheLastRunCountsDifferences) {
     emit find<QComboBox>("Compare with").activated(2);
     waitFor([&] { return view().beside().has_value(); });
     EXPECT_THAT(find<QLabel>("Verdict").text().toStdString(), testing::HasSubstr("2 of 6"));
+}
+
+TEST_F(Inspecting, ALaunchOfAProgramOpensAloneWithItsInputs) {
+    open();
+    paste(R"(__global__ void add(int* v, int rows, int cols) {
+    int x = threadIdx.x, y = threadIdx.y;
+    if (x < cols && y < rows) v[y * cols + x] += x;
+}
+int main() {
+    int* v;
+    cudaMalloc(&v, 6 * sizeof(int));
+    cudaMemset(v, 0, 6 * sizeof(int));
+    for (int i = 0; i < 3; ++i) add<<<1, dim3(3, 4)>>>(v, 2, 3);
+})");
+    run();
+    EXPECT_EQ(view().shape(), Shape({2, 3}));
+    auto& timeline = find<QListView>("Timeline");
+    timeline.setCurrentIndex(timeline.model()->index(3, 0));
+    const Document* program = &document();
+    find<QPushButton>("Open this launch alone").click();
+    waitFor([&] { return &document() != program; });
+    run();
+    EXPECT_THAT(valuesOf("v"), ElementsAre(0, 2, 4, 0, 2, 4));
 }
 
 TEST_F(Inspecting, ALimitIsCheckedWhileTyping) {
