@@ -4,13 +4,14 @@
 #include "tests/differential/Probes.h"
 
 #include <gtest/gtest.h>
+#include <hwy/targets.h>
 
 namespace wb::differential {
 namespace {
 // Compiling the random programs takes minutes, so only some of them run here.
 constexpr size_t programStride = 12;
 
-TEST(Recording, TheSimulatorAgreesWithAnH100) {
+void expectAgreementWithAnH100() {
     const std::string recording = readFile(WARPBENCH_RECORDING, 1 << 24).value();
     const auto lines = split(trimmed(recording), '\n');
     const std::vector<Probe> all = allProbes();
@@ -36,6 +37,20 @@ TEST(Recording, TheSimulatorAgreesWithAnH100) {
                 << probe.name;
         }
     }
+}
+TEST(Recording, Agrees) {
+    expectAgreementWithAnH100();
+}
+
+// The simulator chooses its instruction set once, so ctest gives each of these a process of its own.
+TEST(RecordingWithAvx2, Agrees) {
+    hwy::DisableTargets(HWY_AVX2 - 1);
+    expectAgreementWithAnH100();
+}
+
+TEST(RecordingWithoutAvx, Agrees) {
+    hwy::DisableTargets(2 * HWY_AVX2 - 1);
+    expectAgreementWithAnH100();
 }
 } // namespace
 } // namespace wb::differential
