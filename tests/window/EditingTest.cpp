@@ -4,6 +4,7 @@
 #include <QSettings>
 #include <csignal>
 #include <fstream>
+#include <sys/wait.h>
 
 namespace wb {
 namespace {
@@ -17,8 +18,11 @@ void killWorkers() {
         pid_t id = 0;
         pid_t parent = 0;
         std::string skipped;
-        if (status >> id >> skipped >> skipped >> parent && parent == getpid())
+        if (status >> id >> skipped >> skipped >> parent && parent == getpid()) {
             kill(id, SIGKILL);
+            siginfo_t death{};
+            waitid(P_PID, id_t(id), &death, WEXITED | WNOWAIT); // or an idle one may die in the middle of the next run
+        }
     }
 }
 
@@ -69,6 +73,7 @@ TEST_F(Editing, AnEndlessKernelEndsByStopOrByItsWorkersDeath) {
         EXPECT_THAT(findingIds(), Contains("worker-died").Times(int(kills)));
         paste(copyKernel);
         run();
+        ASSERT_THAT(findingIds(), IsEmpty()) << kills;
         EXPECT_FALSE(valuesOf("out").empty());
         EXPECT_FALSE(document().isRunStale());
     }

@@ -66,6 +66,11 @@ HWY_INLINE bool isDense(const Access& access) {
     return (access.lanes & ~inPlace) == 0 && (run & (run + 1)) == 0;
 }
 
+// The next blocks usually go on along the same rows, and there are more rows than the processor follows by itself.
+HWY_INLINE void prefetchAhead(const void* accessed) {
+    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(accessed) + 192));
+}
+
 // The lanes of one vector often read neighbouring words, or the same one. A load and a permute beat a gather then.
 HWY_INLINE void gatherWords(const Access& access, uint32_t offset, uint32_t* words) {
     constexpr Vectors<int32_t> d;
@@ -76,6 +81,7 @@ HWY_INLINE void gatherWords(const Access& access, uint32_t offset, uint32_t* wor
     for (size_t lane = 0; lane < warpSize; lane += width) {
         const auto indices = hn::ShiftRight<2>(hn::Load(du, &access.offsets[lane]));
         const uint32_t start = access.offsets[lane] / 4;
+        prefetchAhead(memory + start);
         const auto within = hn::Sub(indices, hn::Set(du, start));
         const bool isWindow = hn::AllTrue(du, hn::Lt(within, hn::Set(du, width))) &&
                               uint64_t(start + width) * 4 + offset <= access.allocation.bytes;
@@ -173,6 +179,8 @@ template <typename T>
 HWY_INLINE void storePacked(const Access& access, uint32_t components) {
     const auto* values = reinterpret_cast<const T*>(access.payload);
     std::byte* memory = access.allocation.data;
+    for (const uint32_t lane : {0U, warpSize / 2})
+        prefetchAhead(memory + access.offsets[lane]);
     if (access.isDense && access.lanes == allLanes && components == 1)
         std::memcpy(memory + access.offsets[0], values, sizeof(T) * warpSize);
     else if (access.isDense)
