@@ -15,7 +15,7 @@ file(GLOB core_tests CONFIGURE_DEPENDS core/*.cpp)
 add_executable(warpbench-core-tests ${core_tests})
 target_link_libraries(warpbench-core-tests PRIVATE wb_engine wb_differential GTest::gtest_main rapidcheck PkgConfig::Highway)
 target_compile_definitions(warpbench-core-tests PRIVATE WARPBENCH_RECORDING="${CMAKE_CURRENT_SOURCE_DIR}/differential/h100.txt")
-foreach(suite Npy Csv LaunchFile Expression Repair Ptx Simulator Recording RecordingWithAvx2 RecordingWithoutAvx)
+foreach(suite Assist Npy Csv LaunchFile Expression Repair Ptx Simulator Recording RecordingWithAvx2 RecordingWithoutAvx)
     add_test(NAME core.${suite} COMMAND warpbench-core-tests --gtest_filter=${suite}.*)
 endforeach()
 

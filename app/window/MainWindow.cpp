@@ -83,6 +83,7 @@ void MainWindow::layOut() {
     m_lowerTabs->addTab(m_timeline, tr("Timeline"));
 
     addToolBar(m_runBar);
+    m_inspector->setMinimumWidth(380); // else it asks for room for the controls of all views at once
     setCentralWidget(
         splitter("columns", Qt::Horizontal,
                  {{splitter("left", Qt::Vertical, {{m_launch, 68}, {m_device, 32}}), 22},

@@ -29,7 +29,7 @@ cudaError_t checkOrdinal(Runtime& runtime, int device, Site site) {
                      "invalid-device-ordinal");
 }
 
-// The simulator has the limits of the GPU that it models. It has no clocks, caches or buses, so those are 0.
+// The simulator has the limits of the GPU that it models. It has no clocks, caches, buses or textures, so those are 0.
 int simulatedAttribute(const DeviceInfo& info, cudaDeviceAttr attribute) {
     switch (attribute) {
     case cudaDevAttrMaxThreadsPerBlock: return hardware::threadsPerBlock;
@@ -144,11 +144,18 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device, Site
         *field = size_t(attributeOf(*runtime, attribute));
     for (int axis = 0; axis < 3; ++axis) {
         all.maxThreadsDim[axis] = attributeOf(*runtime, cudaDeviceAttr(cudaDevAttrMaxBlockDimX + axis));
+        all.maxTexture3D[axis] = attributeOf(*runtime, cudaDeviceAttr(cudaDevAttrMaxTexture3DWidth + axis));
         all.maxGridSize[axis] = attributeOf(*runtime, cudaDeviceAttr(cudaDevAttrMaxGridDimX + axis));
     }
     for (const auto& [field, attribute] : {std::pair(&all.regsPerBlock, cudaDevAttrMaxRegistersPerBlock),
                                            {&all.regsPerMultiprocessor, cudaDevAttrMaxRegistersPerMultiprocessor},
                                            {&all.warpSize, cudaDevAttrWarpSize},
+                                           {&all.maxTexture1D, cudaDevAttrMaxTexture1DWidth},
+                                           {&all.maxTexture2D[0], cudaDevAttrMaxTexture2DWidth},
+                                           {&all.maxTexture2D[1], cudaDevAttrMaxTexture2DHeight},
+                                           {&all.tccDriver, cudaDevAttrTccDriver},
+                                           {&all.pciDomainID, cudaDevAttrPciDomainId},
+                                           {&all.computePreemptionSupported, cudaDevAttrComputePreemptionSupported},
                                            {&all.maxThreadsPerBlock, cudaDevAttrMaxThreadsPerBlock},
                                            {&all.major, cudaDevAttrComputeCapabilityMajor},
                                            {&all.minor, cudaDevAttrComputeCapabilityMinor},

@@ -11,11 +11,11 @@ namespace wb {
 namespace {
 // Our own header has the runtime. The rest is for device code, or a library that we lack and will name if it is used.
 bool isNvidiaHeader(std::string_view name) {
-    if (isOneOf(name, "cuda_fp16.h cuda_bf16.h mma.h cuComplex.h"))
+    if (isOneOf(name, "cuda_fp16.h cuda_bf16.h mma.h cuComplex.h math_constants.h"))
         return false;
     constexpr std::string_view prefixes =
         "cuda cub/ cublas cufft cusparse cusolver cudnn curand thrust/ cooperative_groups device_ vector_ driver_ "
-        "builtin_types math_functions math_constants nvtx nvToolsExt nccl nvrtc nvml sm_";
+        "builtin_types math_functions nvtx nvToolsExt nccl nvrtc nvml sm_";
     return std::ranges::any_of(split(prefixes, ' '), [&](std::string_view prefix) { return name.starts_with(prefix); });
 }
 
@@ -168,18 +168,30 @@ private:
         return joined(names, ", ");
     }
 
+    // Formatters write "<< <" and ">> >", which nvcc takes too. Returns how many tokens the brackets at `at` have, or
+    // 0.
+    static size_t tripleBracketAt(Tokens tokens, size_t at, std::string_view triple) {
+        const bool isSplit = tokens[at] == triple.substr(1) && at + 1 < tokens.size() &&
+                             tokens[at + 1] == triple.substr(2) && at > 0 && tokens[at - 1] != "operator";
+        return isSplit ? 2 : size_t(tokens[at] == triple);
+    }
+
     // k<<<g, b>>>(x) becomes k(x), launch(g, b): the call picks the overload and converts the arguments as ever.
     void rewriteLaunches(const UserFile& file, Tokens tokens, bool inMacro) {
         for (size_t open = 0; open < tokens.size(); ++open) {
-            if (tokens[open] != "<<<")
+            const size_t first = open + tripleBracketAt(tokens, open, "<<<");
+            if (first == open)
                 continue;
-            const auto close = size_t(std::ranges::find(tokens.subspan(open), ">>>", &Token::text) - tokens.begin());
-            if (close == tokens.size())
+            size_t last = first;
+            while (last < tokens.size() && tripleBracketAt(tokens, last, ">>>") == 0)
+                ++last;
+            if (last == tokens.size())
                 return;
+            const size_t close = last + tripleBracketAt(tokens, last, ">>>") - 1;
             const std::string line =
                 inMacro ? "__LINE__" : std::to_string(m_translation.locationAt(file, tokens[open].offset).line);
             const std::string launch = fmt::format(", ::warpbench::launch(::warpbench::Site(__FILE__, {}), {})", line,
-                                                   spelled(tokens.subspan(open + 1, close - open - 1)));
+                                                   spelled(tokens.subspan(first, last - first)));
             const Tokens brackets = tokens.subspan(open, close - open + 1);
             if (close + 1 < tokens.size() && tokens[close + 1] == "(") {
                 blank(m_texts[&file], brackets);

@@ -26,6 +26,7 @@ std::vector<std::string> argumentsFor(const CompileOptions& options) {
         "-w",
         "-ferror-limit=0",
         "-fno-spell-checking",
+        "-fretain-comments-from-system-headers",
         "-isystem",
         resources / "include",
         "-isystem",

@@ -37,6 +37,11 @@ class Programs(CommandTest):
                                  'kernel<<<1, 1>>>(n); cudaDeviceSynchronize(); printf("%d", *n); }')
         self.assertEqual((report["stdout"], problems(report)), ("6", []))
 
+    def test_launch_brackets_that_a_formatter_split(self):
+        report = self.run_source(BUMP + "int main() { int* n; cudaMallocManaged(&n, 4); *n = 1;"
+                                 'bump << <1, 2 >> 1 >> > (n); cudaDeviceSynchronize(); printf("%d", *n); }')
+        self.assertEqual((report["stdout"], problems(report)), ("2", []))
+
     def test_ten_thousand_launches(self):
         report = self.run_source(BUMP + "int main() { int* n; cudaMallocManaged(&n, 4); *n = 0;"
                                  "for (int i = 0; i < 10000; ++i) bump<<<1, 1>>>(n);"
