@@ -57,5 +57,12 @@ RC_GTEST_PROP(Simulator, FindsARaceExactlyWhenTwoThreadsShareAnElement, ()) {
     RC_ASSERT(finds(simulate("out[i % p] = i + 1;", blocks, threads, elements, elements), "race") ==
               (elements < blocks * threads));
 }
+RC_GTEST_PROP(Simulator, FindsRacesBetweenWholeWarps, ()) {
+    const int shift = *rc::gen::element(0, 0, 1, 8, 32, 64, 128);
+    const auto body = *rc::gen::element<std::string>(
+        "out[i] = out[(i + p) % 128] + i + 1;", "out[i] = i + 1; *(volatile int*)(out + (i + p) % 128) = -i;",
+        "out[i] = i + 1; out[128 + i] = out[(i + p) % 128];", "out[i & ~(p % 128)] = i + 1;");
+    RC_ASSERT(finds(simulate(body, 2, 64, 256, shift), "race") == (shift % 128 != 0));
+}
 } // namespace
 } // namespace wb

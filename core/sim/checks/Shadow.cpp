@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include <numeric>
+
 namespace wb::sim {
 namespace {
 constexpr size_t mostPendingReads = 2048;
@@ -71,6 +73,10 @@ public:
         });
     }
 
+    bool isPlainlyOrdered(Stamp earlier, Stamp mine) const {
+        return earlier == 0 || earlier - m_pastBegin < m_pastLength || ((earlier ^ mine) & m_whoMask) == 0;
+    }
+
 private:
     template <typename Lanewise, typename Visitor>
     void forEachCell(const Lanewise& access, Stamp stamp, Visitor visit) const {
@@ -79,10 +85,6 @@ private:
         for (uint32_t part = 0, parts = access.bytes >> shift; part < parts; ++part)
             for (const uint32_t lane : Lanes{lanes})
                 visit((access.offsets[lane] >> shift) + part, stamp + lane);
-    }
-
-    bool isPlainlyOrdered(Stamp earlier, Stamp mine) const {
-        return earlier == 0 || earlier - m_pastBegin < m_pastLength || ((earlier ^ mine) & m_whoMask) == 0;
     }
 
     bool isOrderedOtherwise(Stamp earlier, Stamp mine) const {
@@ -133,7 +135,16 @@ private:
 };
 
 Shadow::Shadow(uint64_t bytes, uint32_t granuleBytes)
-    : m_granuleShift(uint32_t(std::countr_zero(granuleBytes))), m_granules((bytes >> m_granuleShift) + 1) {}
+    : m_granuleShift(uint32_t(std::countr_zero(granuleBytes))), m_granules((bytes >> m_granuleShift) + 1),
+      m_runs(m_granules, m_granuleShift) {}
+
+void Shadow::spellOutRuns(const Access& access) {
+    m_runs.spellOut(access, [this](const RunShadow::Run& run, uint32_t granule) {
+        for (const auto& [which, stamp] : {std::pair(Writer, run.writer), {Reader, run.reader}})
+            if (Stamp* cells = stamp != 0 ? planeForWriting(which) + granule : nullptr)
+                std::iota(cells, cells + RunShadow::length, stamp);
+    });
+}
 
 Stamp* Shadow::planeForWriting(Plane which) {
     if (Stamp* cells = plane(which))
@@ -172,6 +183,12 @@ void Shadow::observe(const Access& access, uint32_t warp, const Observer& observ
     if (isShared && !writes(access.kind) && deferRead(access, stamp, observer.ordering))
         return;
     const Visit visit(*this, access, observer);
+    if (!isShared) {
+        if (m_runs.absorb(access, stamp,
+                          [&](Stamp earlier, Stamp mine) { return visit.isPlainlyOrdered(earlier, mine); }))
+            return;
+        spellOutRuns(access);
+    }
     if (!writes(access.kind))
         return visit.share(stamp, Reader, Atomic);
     if (isShared) {

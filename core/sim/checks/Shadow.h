@@ -1,6 +1,5 @@
 #pragma once
-#include "core/sim/checks/Ordering.h"
-#include "core/sim/memory/Access.h"
+#include "core/sim/checks/RunShadow.h"
 
 namespace wb::sim {
 /// Finds races on one allocation, by remembering for each granule its last writer, two readers and two atomics.
@@ -31,6 +30,7 @@ private:
         uint32_t bytes = 0;
     };
 
+    void spellOutRuns(const Access& access);
     bool deferRead(const Access& access, Stamp stamp, const Ordering& ordering);
     void stampPendingReads(const Ordering& ordering, const Visit& visit);
     Stamp* plane(Plane which) const { return m_planes[which].load(std::memory_order_acquire); }
@@ -38,6 +38,7 @@ private:
 
     uint32_t m_granuleShift = 0;
     uint64_t m_granules = 0;
+    RunShadow m_runs; ///< For global memory only: shared memory is small, and seldom used so simply.
     std::array<std::atomic<Stamp*>, PlaneCount> m_planes{}; ///< Null until used.
     std::array<ZeroedArray<Stamp>, PlaneCount> m_storage;
     std::mutex m_storageMutex;
