@@ -3,6 +3,8 @@
 #include "core/compile/HostCompiler.h"
 #include "core/compile/Nvrtc.h"
 
+#include <future>
+
 namespace wb {
 /// From a text to a kernel that can be launched. It lives in the compile worker.
 class Compiler {
@@ -10,7 +12,12 @@ public:
     /// Fails only for a wrong call. Whatever is wrong with the code or the set-up is a finding.
     Result<Compilation> compile(const CompileRequest& request);
 
+    /// The host half is the same for every GPU, so it can build before the driver has said which there is.
+    void startHostEarly(const Source& source, const CompileOptions& options);
+
 private:
+    /// Does nothing if the latest build, finished or not, will serve.
+    void startHost(const HostHalf& half, CompileOptions options, int cudaVersion);
     void compileProgram(const CompileRequest& request, const Translation& translation, const Nvrtc& nvrtc,
                         Compilation& compilation);
     /// Fills in the findings and the image.
@@ -26,7 +33,9 @@ private:
     struct {
         HostHalf half;
         CompileOptions options;
-        HostBuild build;
+        int cudaVersion = 0;
+        std::future<HostBuild> pending;
+        HostBuild build; ///< The one before, while another is pending.
     } m_latestHost;
 };
 

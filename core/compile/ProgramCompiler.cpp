@@ -5,8 +5,6 @@
 #include "core/source/Kernels.h"
 #include "core/support/Text.h"
 
-#include <future>
-
 namespace wb {
 namespace {
 // "void sum<float, 8>(float*, int)" is the kernel "sum<float, 8>" with the parameters "(float*, int)".
@@ -82,13 +80,29 @@ std::vector<std::string> expressionsOf(const std::vector<Stub>& stubs, const std
 }
 } // namespace
 
+void Compiler::startHost(const HostHalf& half, CompileOptions options, int cudaVersion) {
+    options.architecture.clear();
+    options.driverVersion = 0;
+    auto& latest = m_latestHost;
+    if (half.hasSameCode(latest.half) && options == latest.options && cudaVersion == latest.cudaVersion &&
+        (latest.pending.valid() || latest.build.library))
+        return;
+    latest = {half, options, cudaVersion, std::async(std::launch::async, buildHost, half, options, cudaVersion),
+              std::move(latest.build)};
+}
+
+void Compiler::startHostEarly(const Source& source, const CompileOptions& options) {
+    const auto translation = Translation::parse(source, options);
+    if (const auto nvrtc = Nvrtc::choose(options); nvrtc && translation && outlineOf(**translation).hasMain)
+        startHost(hostHalfOf(**translation), options, (*nvrtc)->version());
+}
+
 void Compiler::compileProgram(const CompileRequest& request, const Translation& translation, const Nvrtc& nvrtc,
                               Compilation& compilation) {
     const HostHalf hostHalf = hostHalfOf(translation);
     std::vector<DeviceVariable> variables = deviceVariablesOf(translation);
-    if (!hostHalf.hasSameCode(m_latestHost.half) || request.options != m_latestHost.options ||
-        !m_latestHost.build.library) {
-        auto host = std::async(std::launch::async, buildHost, hostHalf, request.options, nvrtc.version());
+    startHost(hostHalf, request.options, nvrtc.version());
+    if (m_latestHost.pending.valid()) {
         // Meanwhile, the device half is built for the kernels that are likely to be wanted. If they are, it is done.
         std::vector<Stub> likely =
             m_latestHost.build.library ? stubsIn(m_latestHost.build, translation) : std::vector<Stub>();
@@ -98,7 +112,7 @@ void Compiler::compileProgram(const CompileRequest& request, const Translation& 
             const std::vector<std::string> expressions = expressionsOf(likely, variables);
             compileOnce(nvrtc, deviceHalfOf(translation, joined(expressions, " ")).files, expressions, request.options);
         }
-        m_latestHost = {hostHalf, request.options, host.get()};
+        m_latestHost.build = m_latestHost.pending.get();
     }
     const HostBuild& host = m_latestHost.build;
     std::vector<Stub> stubs = stubsIn(host, translation);

@@ -86,8 +86,17 @@ Result<Report> Engine::handle(const Request& request, const Supervision& supervi
     return report;
 }
 
+std::optional<Message> Engine::headStartFor(const Request& request) {
+    const std::scoped_lock lock(m_mutex);
+    if (m_survey || !mayUseGpu(request.device) || request.repairs || !request.launch.kernel.empty() ||
+        !contains(request.source.text, "main"))
+        return std::nullopt;
+    return HeadStartRequest{request.source,
+                            {"sm_80", request.launch.defines, request.includeFolders, request.launch.flags}};
+}
+
 Result<> Engine::advance(const Request& request, const Supervision& supervision, Report& report) {
-    m_compiler.prepare(); // it loads while the driver starts
+    m_compiler.prepare(headStartFor(request)); // it works while the driver starts
     const GpuSurvey gpus = mayUseGpu(request.device) ? survey() : GpuSurvey();
     WB_TRY(choice, chooseDevice(request.device, request.architecture, gpus));
     report.device = choice;

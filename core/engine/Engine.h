@@ -18,6 +18,7 @@ public:
     Result<std::vector<ToolkitReport>> toolkits(const CompileOptions& options);
 
 private:
+    std::optional<Message> headStartFor(const Request& request);
     Result<> advance(const Request& request, const Supervision& supervision, Report& report);
     Result<> compile(const Request& request, const std::stop_token& stop, Report& report);
     Result<> plan(const Request& request, const std::stop_token& stop, Report& report);

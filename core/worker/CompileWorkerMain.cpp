@@ -7,6 +7,10 @@ int main() {
     return serve([&](Message& request, Channel&) -> std::optional<Message> {
         if (const auto* compile = std::get_if<CompileRequest>(&request))
             return asMessage(compiler.compile(*compile));
+        if (const auto* early = std::get_if<HeadStartRequest>(&request)) {
+            compiler.startHostEarly(early->source, early->options);
+            return std::nullopt;
+        }
         if (const auto* question = std::get_if<AssistRequest>(&request))
             return asMessage(assist(*question));
         if (const auto* toolkits = std::get_if<ToolkitsRequest>(&request))

@@ -66,6 +66,7 @@ WB_MEMBERS(Binding, a, b, c, d, e)
 WB_MEMBERS(RunRequest, a, b, c, d)
 WB_MEMBERS(RunReply, a, b, c)
 WB_MEMBERS(Progress, a)
+WB_MEMBERS(HeadStartRequest, a, b)
 
 template <typename T>
 concept IsPlain = std::is_arithmetic_v<T> || std::is_enum_v<T> || std::is_same_v<T, std::string>;

@@ -7,6 +7,12 @@
 #include <variant>
 
 namespace wb {
+/// Has no reply.
+struct HeadStartRequest {
+    Source source;
+    CompileOptions options;
+};
+
 struct ToolkitsRequest {
     CompileOptions options;
 };
@@ -50,7 +56,7 @@ struct Progress {
 
 using Message = std::variant<Error, CompileRequest, Compilation, AssistRequest, Assistance, ToolkitsRequest,
                              ToolkitsReply, SurveyRequest, GpuSurvey, PrepareRequest, RunRequest, RunReply, Progress,
-                             ProgramRequest, ProgramReply>;
+                             ProgramRequest, ProgramReply, HeadStartRequest>;
 
 /// A message as CBOR. Shared bytes are not copied into it: it holds their places in `descriptors`.
 struct Frame {

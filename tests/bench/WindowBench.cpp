@@ -78,16 +78,18 @@ void programs(WindowDriver& driver) {
     fmt::print("{:<58} median {:8.1f} ms, worst {:8.1f} ms\n", "Program, edit to output", ours[rounds / 2],
                ours.back());
 
+    const DeviceChoice device = driver.document().latestRun()->device;
+    driver.window.reset(); // its workers would keep the driver awake for the others
     const auto tool = [&](const std::vector<std::string>& command) {
         if (const auto done = runProcess(command); !done || !done->succeeded)
             throw std::runtime_error(command[0] + " failed: " + (done ? done->output : done.error().message));
     };
     const auto file = [&] { return driver.scratch.write("p.cu", freshProgram()); };
-    const std::string architecture = "-arch=" + driver.document().latestRun()->device.architecture;
+    const std::string architecture = "-arch=" + device.architecture;
     const Path built = driver.scratch / "p";
     measure("Program, cold warpbench run", rounds, [&](int) { tool({programFolder() / "warpbench", "run", file()}); });
     measure("Peer: nvcc's compile alone", rounds, [&](int) { tool({"nvcc", architecture, file(), "-o", built}); });
-    if (driver.document().latestRun()->device.device.isGpu())
+    if (device.device.isGpu())
         measure("Peer: nvcc, then its program", rounds, [&](int) {
             tool({"nvcc", architecture, file(), "-o", built});
             tool({built});
