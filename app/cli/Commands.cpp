@@ -68,7 +68,8 @@ Result<Request> requestOf(const Options& options, Request::Goal goal) {
     request.workingFolder = std::filesystem::current_path();
     request.snapshots =
         options.saves.empty() && options.expectations.empty() ? Request::Snapshots::None : Request::Snapshots::AtTheEnd;
-    request.kernelIsOptional = options.launch.kernel.empty();
+    // A launch file that names a kernel which is gone must not make another one run in its place.
+    request.kernelIsOptional = (goal == Request::Goal::Run ? launch : options.launch).kernel.empty();
     for (const std::vector<std::string>* list : {&options.arguments, &options.saves, &options.expectations})
         for (const std::string& assignment : *list)
             request.requiredNames.emplace_back(trimmed(split(assignment, '=')[0]));

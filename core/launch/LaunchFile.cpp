@@ -45,7 +45,7 @@ Result<LaunchFile> launchFileOf(const Json& json) {
             launch.arguments[name] = textOf(value);
         file.others.push_back(std::move(launch));
     }
-    file.select(json.value("kernel", file.others.empty() ? "" : file.others[0].kernel), false);
+    file.select(std::string(trimmed(json.value("kernel", file.others.empty() ? "" : file.others[0].kernel))), false);
     file.selected.defines = json.value("defines", std::vector<std::string>());
     file.selected.flags = json.value("options", std::vector<std::string>());
     return file;

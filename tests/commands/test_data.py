@@ -37,6 +37,12 @@ class Data(CommandTest):
         (self.folder / "test.launch.json").write_text(LAUNCH_FILE_VERSION_1)
         self.assertEqual(self.run_source(COPY, save=["out"])["out"], [7, 8, 9])
 
+    def test_a_launch_file_for_a_kernel_that_is_gone(self):
+        (self.folder / "test.launch.json").write_text(LAUNCH_FILE_VERSION_1)
+        report = self.run_source(COPY.replace("copy", "other"))
+        self.assertEqual(report["exit"], 2)
+        self.assertIn("copy", report["complaint"])
+
     def test_an_unreadable_launch_file_is_reported(self):
         (self.folder / "test.launch.json").write_text("{ not json")
         report = self.run_source(COPY)
