@@ -114,8 +114,7 @@ void printReport(const Report& report, const Request& request) {
         std::fflush(stdout);
         dup2(STDERR_FILENO, STDOUT_FILENO);
         fmt::print("\n{}. {}\n{} in all: {} {}\n", styled(fmt::emphasis::bold, report.device.title()),
-                   report.device.reason,
-                   report.timeline.launches == 1 ? "1 launch" : groupedDigits(report.timeline.launches) + " launches",
+                   report.device.reason, counted(report.timeline.launches, "launch", "es"),
                    readableTime(report.kernelMs), report.device.timeLabel());
         return printFindings(report.findings, request.source);
     }

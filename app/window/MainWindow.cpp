@@ -44,7 +44,7 @@ std::string countsOf(const Findings& findings) {
 }
 } // namespace
 
-MainWindow::MainWindow(const QStringList& files, const Path& workerFolder) : m_engine(workerFolder) {
+MainWindow::MainWindow(const QStringList& files) {
     Theme::instance().choose(Theme::Choice(QSettings().value("theme").toInt() % 3));
     addFileMenu();
     addEditMenu();
@@ -255,10 +255,9 @@ void MainWindow::refreshStatus() {
     std::string status = "Not run yet";
     if (run)
         status = fmt::format("{} · {} {} · {}",
-                             run->compilation.isProgram
-                                 ? fmt::format("Exit status {} · {} {}", run->exitStatus, run->timeline.launches,
-                                               run->timeline.launches == 1 ? "launch" : "launches")
-                                 : counted(run->coverage.threads, "thread"),
+                             run->compilation.isProgram ? fmt::format("Exit status {} · {}", run->exitStatus,
+                                                                      counted(run->timeline.launches, "launch", "es"))
+                                                        : counted(run->coverage.threads, "thread"),
                              readableTime(run->kernelMs), run->device.timeLabel(), run->device.title());
     m_status->setText(qt(status + countsOf(document->findings())));
 }

@@ -13,6 +13,11 @@ using namespace std::chrono_literals;
 constexpr double trialSeconds = 0.25;
 constexpr auto compileGrace = 700ms; // an outdated compilation is cheaper to finish than a compiler is to restart
 
+CompileOptions compileOptionsOf(const Request& request, const DeviceChoice& device) {
+    return {device.architecture, request.launch.defines, request.includeFolders, request.launch.flags,
+            device.driverVersion};
+}
+
 Result<> checkRequest(const Request& request) {
     if (request.source.text.size() > limits::sourceBytes)
         return badInput("The source is larger than the limit of {}.", readableBytes(limits::sourceBytes));
@@ -46,10 +51,10 @@ Finding findingOf(const Error& error) {
 }
 } // namespace
 
-Engine::Engine(const Path& workerFolder)
-    : m_compiler(workerFolder / "warpbench-compile-worker", "compiler"),
-      m_runner(workerFolder / "warpbench-run-worker", "process that runs kernels"),
-      m_trialRunner(workerFolder / "warpbench-run-worker", "process that tries launches") {}
+Engine::Engine()
+    : m_compiler(programFolder() / "warpbench-compile-worker", "compiler"),
+      m_runner(programFolder() / "warpbench-run-worker", "process that runs kernels"),
+      m_trialRunner(programFolder() / "warpbench-run-worker", "process that tries launches") {}
 
 GpuSurvey Engine::survey(bool withFreeMemory) {
     if (const std::scoped_lock lock(m_mutex); m_survey && !withFreeMemory)
@@ -91,8 +96,8 @@ std::optional<Message> Engine::headStartFor(const Request& request) {
     if (m_survey || !mayUseGpu(request.device) || request.repairs || !request.launch.kernel.empty() ||
         !contains(request.source.text, "main"))
         return std::nullopt;
-    return HeadStartRequest{request.source,
-                            {"sm_80", request.launch.defines, request.includeFolders, request.launch.flags}};
+    // Any device will do for the host half.
+    return HeadStartRequest{request.source, compileOptionsOf(request, chooseDevice("sim", "", {}).value())};
 }
 
 Result<> Engine::advance(const Request& request, const Supervision& supervision, Report& report) {
@@ -124,12 +129,8 @@ Result<> Engine::advance(const Request& request, const Supervision& supervision,
 
 Result<> Engine::compile(const Request& request, const std::stop_token& stop, Report& report) {
     const Stopwatch stopwatch;
-    CompileRequest job{request.source,
-                       {report.device.architecture, request.launch.defines, request.includeFolders,
-                        request.launch.flags, report.device.driverVersion},
-                       request.launch.kernel,
-                       request.kernelIsOptional,
-                       request.goal == Request::Goal::Check};
+    CompileRequest job{request.source, compileOptionsOf(request, report.device), request.launch.kernel,
+                       request.kernelIsOptional, request.goal == Request::Goal::Check};
     if (!contains(job.source.text, "\n")) // to a compiler, a lone CR ends no comment
         std::ranges::replace(job.source.text, '\r', '\n');
     if (const RepairedText repaired = request.repairs ? repairPaste(job.source.text) : RepairedText();

@@ -7,7 +7,7 @@ namespace wb {
 /// itself. Its calls block; several threads may call at once.
 class Engine {
 public:
-    explicit Engine(const Path& workerFolder = programFolder());
+    Engine();
 
     /// Fails for a wrong call and when stopped. Everything else, a worker's death too, is a finding.
     Result<Report> handle(const Request& request, const Supervision& supervision = {});

@@ -20,10 +20,6 @@ bool unwrap(std::string_view& text, std::string_view name) {
 }
 } // namespace
 
-std::span<const std::string_view> contentsNames() {
-    return kindNames;
-}
-
 Result<Contents> Contents::parse(std::string_view text) {
     Contents contents;
     text = trimmed(text);

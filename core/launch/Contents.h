@@ -17,9 +17,6 @@ struct Contents {
     std::string text() const;
 };
 
-/// The kinds that are written as a word, as Contents::parse takes them.
-std::span<const std::string_view> contentsNames();
-
 /// Contents with everything worked out.
 struct BufferRecipe {
     std::string name;

@@ -101,8 +101,8 @@ std::string groupedDigits(uint64_t number) {
     return fmt::to_string(fmt::group_digits(number));
 }
 
-std::string counted(uint64_t number, std::string_view noun) {
-    return fmt::format("{} {}{}", groupedDigits(number), noun, number == 1 ? "" : "s");
+std::string counted(uint64_t number, std::string_view noun, std::string_view pluralEnding) {
+    return fmt::format("{} {}{}", groupedDigits(number), noun, number == 1 ? "" : pluralEnding);
 }
 
 std::string readableBytes(uint64_t bytes) {

@@ -25,10 +25,11 @@ std::string_view lineOf(std::string_view text, int number);
 /// A C++ symbol as its source spells it; other names are returned as they are.
 std::string demangled(const std::string& symbol);
 
-std::string groupedDigits(uint64_t number);                  ///< "262,144"
-std::string counted(uint64_t number, std::string_view noun); ///< "1 thread", "2 threads"
-std::string readableBytes(uint64_t bytes);                   ///< "48 KiB"
-std::string readableTime(double milliseconds);               ///< "11.2 µs"
+std::string groupedDigits(uint64_t number); ///< "262,144"
+/// "1 thread", "2 threads"
+std::string counted(uint64_t number, std::string_view noun, std::string_view pluralEnding = "s");
+std::string readableBytes(uint64_t bytes);     ///< "48 KiB"
+std::string readableTime(double milliseconds); ///< "11.2 µs"
 
 /// The number that the whole of `text` spells, in any locale.
 template <typename T, typename... Base>

@@ -1,5 +1,6 @@
 // Times what a person waits for in the window. It draws offscreen, on the processor.
 #include "core/support/Process.h"
+#include "core/support/Stopwatch.h"
 #include "tests/window/WindowDriver.h"
 
 #include <QApplication>
@@ -9,12 +10,6 @@
 
 namespace wb {
 namespace {
-using Clock = std::chrono::steady_clock;
-
-double msSince(Clock::time_point start) {
-    return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
-}
-
 void spinUntil(const std::function<bool()>& condition) {
     QTimer wake;
     wake.start(1);
@@ -22,16 +17,17 @@ void spinUntil(const std::function<bool()>& condition) {
         QApplication::processEvents(QEventLoop::WaitForMoreEvents);
 }
 
-double measure(const char* what, int rounds, const std::function<void(int)>& action) {
+void measure(const char* what, int rounds, const std::function<void(int)>& action, int pauseMs = 0) {
     std::vector<double> times;
     for (int round = 0; round < rounds; ++round) {
-        const auto start = Clock::now();
+        if (pauseMs > 0)
+            QTest::qWait(pauseMs);
+        const Stopwatch stopwatch;
         action(round);
-        times.push_back(msSince(start));
+        times.push_back(stopwatch.milliseconds());
     }
     std::ranges::sort(times);
     fmt::print("{:<58} median {:8.1f} ms, worst {:8.1f} ms\n", what, times[times.size() / 2], times.back());
-    return times[times.size() / 2];
 }
 
 void runAndPaint(WindowDriver& driver) {
@@ -65,18 +61,12 @@ void programs(WindowDriver& driver) {
     runAndPaint(driver);
     QTest::qWait(4000); // the first program has the standard headers precompiled in the background
     constexpr int rounds = 7;
-    const auto pause = std::chrono::milliseconds(1500);
-    std::vector<double> ours;
-    for (int round = 0; round < rounds; ++round) {
-        QTest::qWait(int(pause.count())); // a person takes longer than this over an edit
-        const auto start = Clock::now();
+    constexpr int pauseMs = 1500; // a person takes longer than this over an edit
+    const auto editAndRun = [&](int) {
         driver.paste(freshProgram().c_str());
         runAndPaint(driver);
-        ours.push_back(msSince(start));
-    }
-    std::ranges::sort(ours);
-    fmt::print("{:<58} median {:8.1f} ms, worst {:8.1f} ms\n", "Program, edit to output", ours[rounds / 2],
-               ours.back());
+    };
+    measure("Program, edit to output", rounds, editAndRun, pauseMs);
 
     const DeviceChoice device = driver.document().latestRun()->device;
     driver.window.reset(); // its workers would keep the driver awake for the others
@@ -132,10 +122,10 @@ void largeBuffer(WindowDriver& driver) {
     driver.setField("out", "empty[8192,8192]");
 
     double longestStall = 0;
-    auto beat = Clock::now();
+    Stopwatch sinceBeat;
     QTimer heart;
     QObject::connect(&heart, &QTimer::timeout,
-                     [&] { longestStall = std::max(longestStall, msSince(std::exchange(beat, Clock::now()))); });
+                     [&] { longestStall = std::max(longestStall, std::exchange(sinceBeat, {}).milliseconds()); });
     heart.start(1);
     driver.press(Qt::Key_Return);
     spinUntil([&] { return !driver.window->controller().isRunning(); });

@@ -14,18 +14,16 @@ void addCollectives(std::vector<Probe>& probes) {
                                       replaced(call, ", 32)", ", 16)")),
                           'l', inputs});
     };
-    for (const std::string& call : expand("__shfl{,_up,_down}_sync(mask& {a,(unsigned)a}& b % 40& {32,8,2})"))
-        add(replaced(call, "&", ","), "ls");
-    for (const std::string& call : expand("__shfl_xor_sync(mask& a& b % 16& {32,4})"))
-        add(replaced(call, "&", ","), "ls");
-    for (const std::string& call : expand("__{all,any,uni,ballot}_sync(mask& {a,a | (i < 256),a * (i % 64 == 3)})"))
-        add(replaced(call, "&", ","), "p");
-    for (const std::string& call : expand("__reduce_{add,min,max}_sync(mask& ({int,unsigned})a)"))
-        add(replaced(call, "&", ","), "r");
-    for (const std::string& call : expand("__reduce_{and,or,xor}_sync(mask& (unsigned)a | 0x0ff0)"))
-        add(replaced(call, "&", ","), "r");
-    for (const std::string& call : expand("__match_any_sync(mask& {(unsigned)a % 5,a % 3 << 40})"))
-        add(replaced(call, "&", ","), "s");
+    // In a pattern, "&" stands for a comma between arguments.
+    for (const auto& [pattern, inputs] :
+         {std::pair("__shfl{,_up,_down}_sync(mask& {a,(unsigned)a}& b % 40& {32,8,2})", "ls"),
+          {"__shfl_xor_sync(mask& a& b % 16& {32,4})", "ls"},
+          {"__{all,any,uni,ballot}_sync(mask& {a,a | (i < 256),a * (i % 64 == 3)})", "p"},
+          {"__reduce_{add,min,max}_sync(mask& ({int,unsigned})a)", "r"},
+          {"__reduce_{and,or,xor}_sync(mask& (unsigned)a | 0x0ff0)", "r"},
+          {"__match_any_sync(mask& {(unsigned)a % 5,a % 3 << 40})", "s"}})
+        for (const std::string& call : expand(pattern))
+            add(replaced(call, "&", ","), inputs);
     add("[&] { int same; const unsigned lanes = __match_all_sync(mask, i < 256 ? 7 : a, &same); return lanes + 2ull * "
         "same; }()",
         "p");
