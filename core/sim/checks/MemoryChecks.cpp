@@ -102,12 +102,14 @@ void reportBadAccess(const Op& op, Warp& warp, LaneMask lanes, uint64_t address,
         extendFootprint(warp, *allocation, op.access, fault.offset + bytes);
 }
 
-void watch(Allocation& allocation, const Usage& usage, const LaunchOptions& options) {
+void watch(Allocation& allocation, const Grid& grid) {
+    const Usage usage = grid.usageOf(allocation);
+    const LaunchOptions& options = grid.options;
     const bool canRace =
         usage.isWritten && usage.hasPlainAccess && allocation.laneStride == 0 && !allocation.isReadOnly;
     allocation.shadow.reset();
     if (options.checks && !options.trial && canRace)
-        allocation.shadow = std::make_shared<Shadow>(allocation.bytes, usage.narrowestBytes);
+        allocation.shadow = Shadow::make(allocation, usage.narrowestBytes, grid.stampLayout);
     if (allocation.written)
         allocation.written->refine(usage.narrowestBytes);
     allocation.isWatched = allocation.shadow || allocation.written || options.trial;

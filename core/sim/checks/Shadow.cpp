@@ -1,8 +1,9 @@
 #include "core/sim/checks/Shadow.h"
 
-#include <cstring>
+#include "core/sim/checks/StampPlane.h"
 
-#include <numeric>
+#include <cstring>
+#include <optional>
 
 namespace wb::sim {
 namespace {
@@ -20,12 +21,49 @@ bool areCompatible(AccessKind first, AccessKind second) {
 bool isBlindWrite(AccessKind kind) {
     return kind == AccessKind::Write || kind == AccessKind::VolatileWrite;
 }
-} // namespace
+
+template <typename Cells>
+class PlanarShadow final : public Shadow {
+public:
+    PlanarShadow(uint64_t bytes, uint32_t granuleBytes, const StampLayout& layout)
+        : m_layout(layout), m_granuleShift(uint32_t(std::countr_zero(granuleBytes))),
+          m_granules((bytes >> m_granuleShift) + 1), m_runs(m_granules, m_granuleShift) {}
+    void observe(const Access& access, uint32_t warp, const Observer& observer) override;
+
+private:
+    enum Plane { Writer, Reader, SecondReader, Atomic, SecondAtomic, PlaneCount };
+    class Visit;
+
+    /// Reads of shared memory wait here until something writes. Most are dropped at the next barrier, unchecked.
+    struct PendingRead {
+        LaneArray<uint32_t> offsets;
+        Stamp stamp = 0;
+        LaneMask lanes = 0;
+        uint32_t bytes = 0;
+    };
+
+    void spellOutRuns(const Access& access);
+    bool deferRead(const Access& access, Stamp stamp, const Ordering& ordering);
+    void stampPendingReads(const Ordering& ordering, const Visit& visit);
+    const Cells* plane(Plane which) const { return m_planes[which].load(std::memory_order_acquire); }
+    const Cells* planeForWriting(Plane which);
+
+    const StampLayout m_layout;
+    uint32_t m_granuleShift = 0;
+    uint64_t m_granules = 0;
+    RunShadow m_runs; ///< For global memory only: shared memory is small, and seldom used so simply.
+    std::array<std::atomic<const Cells*>, PlaneCount> m_planes{}; ///< Null until used.
+    std::array<std::optional<Cells>, PlaneCount> m_storage;
+    std::mutex m_storageMutex;
+    std::vector<PendingRead> m_pending;
+    Stamp m_latestWrite = 0;
+};
 
 /// One access on its way through the planes.
-class Shadow::Visit {
+template <typename Cells>
+class PlanarShadow<Cells>::Visit {
 public:
-    Visit(Shadow& shadow, const Access& access, const Observer& observer)
+    Visit(PlanarShadow& shadow, const Access& access, const Observer& observer)
         : m_shadow(shadow), m_access(access), m_observer(observer), m_blockShift(observer.ordering.layout().blockShift),
           // Shared memory is reused by ever later blocks, so whatever an earlier one left is in the past.
           m_pastBegin(access.allocation.spansBlocks ? observer.ordering.blockBase() : 0),
@@ -33,15 +71,20 @@ public:
           m_whoMask(~Stamp(0) << m_blockShift | StampLayout::threadMask) {}
 
     void write(Stamp stamp) const {
-        Stamp* writers = m_shadow.planeForWriting(Writer);
+        const Cells* writers = m_shadow.planeForWriting(Writer);
         for (const Plane other : {Reader, SecondReader, Atomic, SecondAtomic})
-            if (Stamp* cells = m_shadow.plane(other))
+            if (const Cells* cells = m_shadow.plane(other))
                 forEachCell(m_access, stamp, [&](uint32_t granule, Stamp mine) {
-                    if (cells[granule] != 0)
-                        check(std::exchange(cells[granule], 0), mine, granule);
+                    if (const Stamp earlier = cells->get(granule); earlier != 0) {
+                        cells->set(granule, 0);
+                        check(earlier, mine, granule);
+                    }
                 });
-        forEachCell(m_access, stamp,
-                    [&](uint32_t granule, Stamp mine) { check(std::exchange(writers[granule], mine), mine, granule); });
+        forEachCell(m_access, stamp, [&](uint32_t granule, Stamp mine) {
+            const Stamp earlier = writers->get(granule);
+            writers->set(granule, mine);
+            check(earlier, mine, granule);
+        });
     }
 
     /// A read or an atomic: it conflicts with the writer and with the other of the two classes.
@@ -49,27 +92,27 @@ public:
         // The stamp goes in first, so that its page is faulted in once and not twice.
         remember(m_access, stamp, own);
         for (const Plane other : {Writer, opposed, Plane(opposed + 1)})
-            if (const Stamp* cells = m_shadow.plane(other))
+            if (const Cells* cells = m_shadow.plane(other))
                 forEachCell(m_access, stamp,
-                            [&](uint32_t granule, Stamp mine) { check(cells[granule], mine, granule); });
+                            [&](uint32_t granule, Stamp mine) { check(cells->get(granule), mine, granule); });
     }
 
     template <typename Lanewise>
     void remember(const Lanewise& access, Stamp stamp, Plane own) const {
-        Stamp* firsts = m_shadow.planeForWriting(own);
-        Stamp* seconds = m_shadow.plane(Plane(own + 1));
+        const Cells* firsts = m_shadow.planeForWriting(own);
+        const Cells* seconds = m_shadow.plane(Plane(own + 1));
         forEachCell(access, stamp, [&](uint32_t granule, Stamp mine) {
-            const Stamp first = firsts[granule];
+            const Stamp first = firsts->get(granule);
             if (isPlainlyOrdered(first, mine) || (first < mine && isOrderedOtherwise(first, mine))) {
-                firsts[granule] = mine;
+                firsts->set(granule, mine);
                 return;
             }
             if (!seconds)
                 seconds = m_shadow.planeForWriting(Plane(own + 1));
             // The highest bit in which two threads differ is how far apart they are.
-            const Stamp second = seconds[granule];
+            const Stamp second = seconds->get(granule);
             if (isPlainlyOrdered(second, mine) || ((first ^ mine) & m_whoMask) > ((first ^ second) & m_whoMask))
-                seconds[granule] = mine;
+                seconds->set(granule, mine);
         });
     }
 
@@ -125,7 +168,7 @@ private:
         return std::memcmp(theirs + within, m_access.stored(lane) + within, size_t(1) << m_shadow.m_granuleShift) == 0;
     }
 
-    Shadow& m_shadow;
+    PlanarShadow& m_shadow;
     const Access& m_access;
     const Observer& m_observer;
     const int m_blockShift;
@@ -134,30 +177,29 @@ private:
     const Stamp m_whoMask;
 };
 
-Shadow::Shadow(uint64_t bytes, uint32_t granuleBytes)
-    : m_granuleShift(uint32_t(std::countr_zero(granuleBytes))), m_granules((bytes >> m_granuleShift) + 1),
-      m_runs(m_granules, m_granuleShift) {}
-
-void Shadow::spellOutRuns(const Access& access) {
+template <typename Cells>
+void PlanarShadow<Cells>::spellOutRuns(const Access& access) {
     m_runs.spellOut(access, [this](const RunShadow::Run& run, uint32_t granule) {
         for (const auto& [which, stamp] : {std::pair(Writer, run.writer), {Reader, run.reader}})
-            if (Stamp* cells = stamp != 0 ? planeForWriting(which) + granule : nullptr)
-                std::iota(cells, cells + RunShadow::length, stamp);
+            if (const Cells* cells = stamp != 0 ? planeForWriting(which) : nullptr)
+                for (uint32_t lane = 0; lane < RunShadow::length; ++lane)
+                    cells->set(granule + lane, stamp + lane);
     });
 }
 
-Stamp* Shadow::planeForWriting(Plane which) {
-    if (Stamp* cells = plane(which))
+template <typename Cells>
+const Cells* PlanarShadow<Cells>::planeForWriting(Plane which) {
+    if (const Cells* cells = plane(which))
         return cells;
     const std::scoped_lock lock(m_storageMutex);
-    if (!plane(which)) {
-        m_storage[which] = ZeroedArray<Stamp>(m_granules);
-        m_planes[which].store(m_storage[which].data(), std::memory_order_release);
-    }
+    if (!plane(which))
+        m_planes[which].store(&m_storage[which].emplace(m_granules, 1U << m_granuleShift, m_layout),
+                              std::memory_order_release);
     return plane(which);
 }
 
-bool Shadow::deferRead(const Access& access, Stamp stamp, const Ordering& ordering) {
+template <typename Cells>
+bool PlanarShadow<Cells>::deferRead(const Access& access, Stamp stamp, const Ordering& ordering) {
     if (m_latestWrite >= ordering.barrierStamp())
         return false;
     if (!m_pending.empty() && m_pending.back().stamp < ordering.barrierStamp())
@@ -168,14 +210,16 @@ bool Shadow::deferRead(const Access& access, Stamp stamp, const Ordering& orderi
     return true;
 }
 
-void Shadow::stampPendingReads(const Ordering& ordering, const Visit& visit) {
+template <typename Cells>
+void PlanarShadow<Cells>::stampPendingReads(const Ordering& ordering, const Visit& visit) {
     if (!m_pending.empty() && m_pending.back().stamp >= ordering.barrierStamp())
         for (const PendingRead& read : m_pending)
             visit.remember(read, read.stamp, Reader);
     m_pending.clear();
 }
 
-void Shadow::observe(const Access& access, uint32_t warp, const Observer& observer) {
+template <typename Cells>
+void PlanarShadow<Cells>::observe(const Access& access, uint32_t warp, const Observer& observer) {
     if (access.kind == AccessKind::ReadForUpdate)
         return;
     const Stamp stamp = observer.ordering.stamp(access.op.site, warp);
@@ -199,5 +243,12 @@ void Shadow::observe(const Access& access, uint32_t warp, const Observer& observ
         visit.share(stamp, Atomic, Reader);
     else
         visit.write(stamp);
+}
+} // namespace
+
+std::shared_ptr<Shadow> Shadow::make(const Allocation& allocation, uint32_t granuleBytes, const StampLayout& layout) {
+    if (allocation.spansBlocks)
+        return std::make_shared<PlanarShadow<PackedPlane>>(allocation.bytes, granuleBytes, layout);
+    return std::make_shared<PlanarShadow<WidePlane>>(allocation.bytes, granuleBytes, layout);
 }
 } // namespace wb::sim

@@ -44,7 +44,7 @@ Block::Block(Grid& grid)
         allocation.data = allocation.storage.data();
         if (grid.options.checks)
             allocation.written = std::make_unique<WrittenMap>(allocation.bytes, 16);
-        watch(allocation, grid.usageOf(allocation), grid.options);
+        watch(allocation, grid);
     }
     for (const auto& fixed : grid.program.fixedValues)
         if (fixed.first.kind == FixedValue::Special &&

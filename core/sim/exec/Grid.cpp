@@ -90,8 +90,8 @@ private:
 Grid::Grid(const Program& program, const KernelCall& call, const DeviceInfo& device, GlobalMemory& memory,
            const ProgressHandler& progress)
     : program(program), call(call), geometry(call.geometry), options(call.options), device(device), memory(memory),
-      stampLayout(call.geometry.grid.count(), program.sites.size()), dynamicShared(program.sharedArrays[0]),
-      m_progress(progress), m_parameterAddresses(call.parameters.size()) {
+      stampLayout(call.geometry.grid.count(), call.geometry.block.count(), program.sites.size(), program.synchronizes),
+      dynamicShared(program.sharedArrays[0]), m_progress(progress), m_parameterAddresses(call.parameters.size()) {
     dynamicShared.bytes = geometry.sharedBytes;
     for (const auto& [value, slot] : program.fixedValues) {
         if (value.kind == FixedValue::ParameterAddress && m_parameterAddresses[value.index] == 0) {
@@ -105,7 +105,7 @@ Grid::Grid(const Program& program, const KernelCall& call, const DeviceInfo& dev
     }
     for (size_t index = 0; index < memory.count(); ++index)
         if (Allocation& allocation = *memory.at(index); !allocation.isFreed)
-            watch(allocation, usageOf(allocation), options);
+            watch(allocation, *this);
 
     m_blocksToRun =
         options.trial && !program.polls ? std::min(geometry.grid.count(), trialBlocks) : geometry.grid.count();

@@ -60,6 +60,7 @@ struct Step {
     std::vector<Register> inputs; ///< For Memory, the address comes first.
     int position = -1;            ///< In ptx::Module::positions.
     bool hasOwnLine = true;
+    int ptxLine = 0;        ///< Of the instruction that it is part of, or 0.
     uint64_t immediate = 0; ///< For Memory, the offset. Else the handler's own modifiers.
     Handler inner = nullptr;
     Contractible contractible = Contractible::No;
@@ -172,5 +173,7 @@ struct Program {
     std::map<FixedValue, Usage> usageThrough;  ///< Of the memory that each fixed value points to.
     std::map<ptx::Space, Usage> untracedUsage; ///< By accesses whose address has an unknown origin.
     bool polls = false;
+    bool synchronizes = false;
+    bool blocksCommunicate = false; ///< Even without a race, what a block does may depend on other blocks.
 };
 } // namespace wb::sim

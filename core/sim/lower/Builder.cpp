@@ -54,6 +54,7 @@ Builder::Builder(Linkage& linkage, FunctionCode& function)
 Step& Builder::add(Step step) {
     step.position = m_statement->position;
     step.hasOwnLine = m_statement->hasOwnLine;
+    step.ptxLine = m_statement->opcode.empty() ? 0 : m_statement->ptxLine;
     return m_function.blocks[m_block].steps.emplace_back(std::move(step));
 }
 

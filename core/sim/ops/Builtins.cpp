@@ -61,7 +61,7 @@ const Op* runMalloc(const Op& op, Warp& warp) {
             fits ? grid.memory.add({"a block from malloc", ptx::Space::Global, bytes, 0, true}) : nullptr;
         if (block) {
             block->written = std::make_unique<WrittenMap>(bytes, 16);
-            watch(*block, grid.usageOf(*block), grid.options);
+            watch(*block, grid);
         }
         setResult(op, warp, lane, block ? block->address : 0);
     }
