@@ -12,7 +12,7 @@ if(NOT DEFINED CMAKE_AUTOMOC) # the lint preset leaves generated code out
     set(CMAKE_AUTOMOC ON)
 endif()
 set(QT_HEADERS ${STANDARD_HEADERS} <QApplication> <QBoxLayout> <QComboBox> <QLabel> <QLineEdit> <QMenu> <QPainter> <QTimer>)
-warpbench_library(window FOLDERS common document editor launch inspect device problems program window
+warpbench_library(window FOLDERS common document editor launch inspect insight device problems program window
     PUBLIC wb_engine Qt6::Widgets ${QSCINTILLA_LIBRARY} PRIVATE Qt6::DBus ${SYNTAX_HIGHLIGHTING}
     PRECOMPILE ${QT_HEADERS})
 target_include_directories(wb_window SYSTEM PUBLIC ${QSCINTILLA_INCLUDE_DIR})

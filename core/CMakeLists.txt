@@ -22,7 +22,7 @@ target_include_directories(wb_compile SYSTEM PUBLIC ${LIBCLANG_INCLUDE_DIR})
 warpbench_library(gpu FOLDERS gpu PUBLIC wb_base PRIVATE PkgConfig::re2)
 warpbench_library(program FOLDERS program PUBLIC wb_base)
 warpbench_library(protocol FOLDERS worker PUBLIC wb_base PRIVATE nlohmann_json::nlohmann_json)
-warpbench_library(engine FOLDERS engine PUBLIC wb_launch wb_protocol PRECOMPILE ${STANDARD_HEADERS})
+warpbench_library(engine FOLDERS engine insight PUBLIC wb_launch wb_protocol PRECOMPILE ${STANDARD_HEADERS})
 
 add_executable(warpbench-compile-worker worker/CompileWorkerMain.cpp)
 target_link_libraries(warpbench-compile-worker PRIVATE wb_compile wb_protocol)

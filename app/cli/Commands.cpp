@@ -37,11 +37,8 @@ Result<LaunchSpec> launchOf(const Options& options, const Path& source) {
     for (const char* key : {field::grid, field::block, field::shared})
         if (!options.launch.text(key).empty())
             launch.set(key, options.launch.text(key));
-    for (const std::string& define : options.launch.defines) {
-        std::erase_if(launch.defines,
-                      [&](const std::string& known) { return split(known, '=')[0] == split(define, '=')[0]; });
-        launch.defines.push_back(define);
-    }
+    for (const std::string& define : options.launch.defines)
+        launch.define(define);
     launch.flags.insert(launch.flags.end(), options.launch.flags.begin(), options.launch.flags.end());
     WB_TRY(arguments, assignmentsOf(options.arguments, "--arg"));
     LaunchSpec typed;
@@ -109,24 +106,58 @@ Result<> forEachNamed(const Report& report, const Assignments& assignments, Acti
     return {};
 }
 
-Result<> checkExpectation(const Buffer& buffer, const std::string& file, const Tolerance& tolerance,
-                          Findings& findings) {
-    WB_TRY(expected, loadBuffer(file, buffer.type));
+void noteMismatch(const Buffer& buffer, const Buffer& expected, const std::string& origin, const Tolerance& tolerance,
+                  Findings& findings) {
     const auto comparison = compare(buffer, expected, tolerance);
     if (!comparison || comparison->differing > 0)
         findings.push_back(
             {.id = "mismatch",
              .message = comparison ? describe(*comparison, buffer, expected) : comparison.error().message,
-             .facts = {{"name", buffer.name}, {"file", file}}});
+             .facts = {{"name", buffer.name}, {"file", origin}}});
+}
+
+Result<> compareWithSimulator(Replayer& replayer, Report& report, const Tolerance& tolerance) {
+    WB_TRY(simulated, replayer.results(report, {}));
+    for (size_t index = 0; index < report.buffers.size(); ++index)
+        noteMismatch(report.buffers[index], simulated[index], "the simulator", tolerance, report.findings);
     return {};
 }
 
-int finish(const Options& options, const Request& request, Report& report) {
+Result<Report> launchedBy(Engine& engine, const Request& request, const Supervision& supervision) {
+    WB_TRY(report, engine.handle(request, supervision));
+    if (report.compilation.isProgram && !request.mayRunHostCode)
+        return badInput(
+            "This file has a main(), which makes its own launches. Name a kernel with --kernel to launch it alone.");
+    if (!report.launch.errors.empty())
+        return badInput("{}: {}", replaced(replaced(report.launch.errors.begin()->first, "<", "--"), ">", ""),
+                        report.launch.errors.begin()->second);
+    return std::move(report);
+}
+
+Insights checkedOnSimulator(Replayer& replayer, Report& report, const Options& options) {
+    Insights insights;
+    if (needsFollowUp(report)) {
+        insights.followUp = followUp(replayer, report, options.checkSeconds, {});
+        report.findings = insights.followUp->findings;
+    }
+    return insights;
+}
+
+// Only what the sweep varies is saved: the other options of this one call are not meant to last.
+Result<> saveInLaunchFile(const SweepPoint& best, const std::vector<SweepAxis>& axes, const Path& source,
+                          const std::string& kernel) {
+    WB_TRY(saved, readLaunchFile(launchPathFor(source)));
+    saved.select(kernel, saved.selected.kernel.empty());
+    adoptSweptValues(saved.selected, best, axes);
+    return writeFile(launchPathFor(source), {formatLaunchFile(saved)});
+}
+
+int finish(const Options& options, const Request& request, Report& report, const Insights& insights = {}) {
     wb::explain(report.findings);
     if (options.printsJson)
-        printJson(report);
+        printJson(report, insights);
     else
-        printReport(report, request);
+        printReport(report, request, insights);
     return report.isOk() ? 0 : foundErrors;
 }
 } // namespace
@@ -138,13 +169,20 @@ Result<int> run(const Options& options) {
         WB_CHECK(checkSavable(file));
     WB_TRY(request, requestOf(options, Request::Goal::Run));
     Engine engine;
-    WB_TRY(report, engine.handle(request, supervisionFor(options)));
-    if (report.compilation.isProgram && !request.mayRunHostCode)
-        return badInput(
-            "This file has a main(), which makes its own launches. Name a kernel with --kernel to launch it alone.");
-    if (!report.launch.errors.empty())
-        return badInput("{}: {}", replaced(replaced(report.launch.errors.begin()->first, "<", "--"), ">", ""),
-                        report.launch.errors.begin()->second);
+    const Supervision supervision = supervisionFor(options);
+    request.mayRunHostCode &= !options.profiles && !options.comparesWithSimulator;
+    WB_TRY(report, launchedBy(engine, request, supervision));
+    Replayer replayer;
+    Insights insights = checkedOnSimulator(replayer, report, options);
+    if (options.profiles && report.hasRun) {
+        const Result<Profile> profile = profileOf(replayer, report, 0, supervision);
+        if (profile)
+            insights.profile = *profile;
+        else
+            report.findings.push_back({.id = "unavailable", .message = profile.error().message});
+    }
+    if (options.comparesWithSimulator && !report.buffers.empty())
+        WB_CHECK(compareWithSimulator(replayer, report, options.tolerance));
     if (options.triesAwkwardSizes) {
         WB_TRY(trials, tryAwkwardSizes(engine, request, {}));
         append(report.findings, trials);
@@ -152,9 +190,44 @@ Result<int> run(const Options& options) {
     WB_CHECK(forEachNamed(report, saves,
                           [](const Buffer& buffer, const std::string& file) { return saveBuffer(file, buffer); }));
     WB_CHECK(forEachNamed(report, expectations, [&](const Buffer& buffer, const std::string& file) {
-        return checkExpectation(buffer, file, options.tolerance, report.findings);
+        return loadBuffer(file, buffer.type).map([&](const Buffer& expected) {
+            noteMismatch(buffer, expected, file, options.tolerance, report.findings);
+        });
     }));
-    return finish(options, request, report);
+    return finish(options, request, report, insights);
+}
+
+Result<int> bench(const Options& options) {
+    WB_TRY(axes, parseSweep(joined(options.sweeps, " ")));
+    if (options.appliesBest && (axes.empty() || options.file == "-"))
+        return badInput("--apply needs a --sweep, and a source file to save the launch beside.");
+    WB_TRY(request, requestOf(options, Request::Goal::Run));
+    request.mayRunHostCode = false;
+    request.expectsMore = true;
+    Engine engine;
+    const Supervision supervision = supervisionFor(options);
+    WB_TRY(report, launchedBy(engine, request, supervision));
+    if (report.isOk() && !report.device.device.isGpu() && (axes.empty() || options.appliesBest))
+        return badInput("Only a GPU can time a kernel. {} 'warpbench run --profile' counts its costs without one.",
+                        report.device.reason);
+    Replayer replayer;
+    Insights insights = checkedOnSimulator(replayer, report, options);
+    if (canBeTimed(report)) {
+        WB_TRY(speed, speedOf(engine, report, options.benchSeconds, {}));
+        insights.speed = speed;
+    }
+    if (report.isOk() && !axes.empty()) {
+        const bool hasTolerance = options.tolerance.relative > 0 || options.tolerance.absolute > 0;
+        WB_TRY(swept, sweep(engine, request, axes, hasTolerance ? std::optional(options.tolerance) : std::nullopt,
+                            supervision));
+        if (options.appliesBest && !swept.best)
+            return badInput("No combination gave the same results as the launch itself, so none was applied.");
+        if (options.appliesBest)
+            WB_CHECK(
+                saveInLaunchFile(swept.points[*swept.best], axes, request.source.path, report.inferred.spec.kernel));
+        insights.sweep = swept;
+    }
+    return finish(options, request, report, insights);
 }
 
 Result<int> check(const Options& options) {

@@ -18,8 +18,14 @@ struct Options {
     std::vector<std::string> saves;
     std::vector<std::string> expectations;
     std::vector<std::string> programArguments;
+    std::vector<std::string> sweeps;
     Tolerance tolerance;
     double timeoutSeconds = 0;
+    double checkSeconds = 1;
+    double benchSeconds = 0.5;
+    bool profiles = false;
+    bool comparesWithSimulator = false;
+    bool appliesBest = false;
     bool repairs = false;
     bool ignoresLaunchFile = false;
     bool skipsChecks = false;
@@ -30,6 +36,7 @@ struct Options {
 
 /// Each returns the exit status, or fails for a wrong call.
 Result<int> run(const Options& options);
+Result<int> bench(const Options& options);
 Result<int> check(const Options& options);
 Result<int> explain(const Options& options);
 Result<int> doctor(const Options& options);

@@ -81,6 +81,48 @@ Json launchOf(const Report& report, const CompiledKernel& kernel) {
     return json;
 }
 
+Json jsonOf(const LineProfile& line) {
+    return {{"file", line.location.file},
+            {"line", line.location.line},
+            {"warp_instructions", line.warpInstructions},
+            {"active_lanes", line.activeLanes},
+            {"global_sectors", line.sectors},
+            {"global_sectors_needed", line.neededSectors},
+            {"shared_wavefronts", line.wavefronts},
+            {"shared_wavefronts_needed", line.neededWavefronts},
+            {"notes", line.notes}};
+}
+
+Json jsonOf(const Timing& timing) {
+    return {{"median_ms", timing.medianMs},
+            {"low_ms", timing.lowMs},
+            {"high_ms", timing.highMs},
+            {"launches", timing.launches}};
+}
+
+void addInsights(Json& json, const Insights& insights) {
+    if (const auto& checked = insights.followUp)
+        json["checked"] = {{"blocks", checked->checkedBlocks}, {"of", checked->blocks}, {"account", checked->account}};
+    if (insights.profile) {
+        json["lines"] = Json::array();
+        for (const LineProfile& line : insights.profile->lines)
+            json["lines"].push_back(jsonOf(line));
+    }
+    if (const auto& speed = insights.speed) {
+        json["timing"] = jsonOf(speed->timing);
+        json["timing"].update({{"bytes", speed->movedBytes},
+                               {"bytes_per_second", speed->bytesPerSecond()},
+                               {"peak_bytes_per_second", speed->timing.peakBytesPerSecond}});
+    }
+    for (size_t index = 0; insights.sweep && index < insights.sweep->points.size(); ++index) {
+        const SweepPoint& point = insights.sweep->points[index];
+        json["sweep"].push_back({{"values", point.label},
+                                 {"timing", point.timing ? jsonOf(*point.timing) : Json()},
+                                 {"problem", point.problem},
+                                 {"best", insights.sweep->best == index}});
+    }
+}
+
 void print(const Json& json) {
     fmt::print("{}\n", json.dump(2, ' ', false, Json::error_handler_t::replace));
 }
@@ -90,7 +132,7 @@ void printJson(const Findings& findings) {
     print(jsonOf(findings));
 }
 
-void printJson(const Report& report) {
+void printJson(const Report& report, const Insights& insights) {
     Json json = jsonOf(report.findings);
     json.update({{"stdout", report.output},
                  {"kernel_ms", report.kernelMs},
@@ -106,6 +148,7 @@ void printJson(const Report& report) {
                      {"launches", report.timeline.launches}});
     for (const Buffer& buffer : report.buffers)
         json["buffers"].push_back(jsonOf(buffer));
+    addInsights(json, insights);
     print(json);
 }
 

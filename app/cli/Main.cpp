@@ -47,19 +47,36 @@ void addLaunchOptions(CLI::App& command, cli::Options& options) {
     command.add_option("--shared", options.launch.shared, "Dynamic shared memory for each block")->type_name("BYTES");
     addRepeated(command, "--arg", options.arguments, "NAME=VALUE",
                 "n=1000, a=@a.npy, out=empty[n]; also zeros, ones, iota, random, formula(i*i), {1,2,3}");
-    addRepeated(command, "--save", options.saves, "NAME=FILE", "Write a buffer as .npy, .csv, .tsv, .png or .raw");
-    addRepeated(command, "--expect", options.expectations, "NAME=FILE", "Fail unless a buffer agrees with a file");
-    command.add_option("--rtol", options.tolerance.relative, "Relative tolerance of --expect")
+    command.add_option("--rtol", options.tolerance.relative, "Relative tolerance of comparisons")
         ->check(CLI::NonNegativeNumber);
-    command.add_option("--atol", options.tolerance.absolute, "Absolute tolerance of --expect")
+    command.add_option("--atol", options.tolerance.absolute, "Absolute tolerance of comparisons")
         ->check(CLI::NonNegativeNumber);
     command.add_option("--timeout", options.timeoutSeconds, "Stop the kernel after this long")
         ->type_name("SECONDS")
         ->check(CLI::PositiveNumber);
     command.add_flag("--no-checks", options.skipsChecks,
-                     "Simulator: skip the race and uninitialized-read checks. Bounds stay checked");
+                     "Skip the simulator's checks for races and uninitialized reads, also after a GPU run");
+    command.add_option("--check-time", options.checkSeconds, "How long the simulator checks a GPU run (1)")
+        ->type_name("SECONDS")
+        ->check(CLI::PositiveNumber);
+}
+
+void addRunOptions(CLI::App& command, cli::Options& options) {
+    addRepeated(command, "--save", options.saves, "NAME=FILE", "Write a buffer as .npy, .csv, .tsv, .png or .raw");
+    addRepeated(command, "--expect", options.expectations, "NAME=FILE", "Fail unless a buffer agrees with a file");
+    command.add_flag("--compare-sim", options.comparesWithSimulator,
+                     "Fail unless the simulator gives the same buffers");
+    command.add_flag("--profile", options.profiles, "Count instructions, sectors and bank conflicts for each line");
     command.add_flag("--awkward-sizes", options.triesAwkwardSizes,
                      "Also run with sizes of 1, one over a block, and a prime");
+}
+
+void addBenchOptions(CLI::App& command, cli::Options& options) {
+    command.add_option("--seconds", options.benchSeconds, "How long to keep launching (0.5)")
+        ->check(CLI::Range(0.0, 3600.0));
+    addRepeated(command, "--sweep", options.sweeps, "NAME=A,B,...",
+                "Also time these: block, block=64,128,16x16 or MACRO=1,2,4");
+    command.add_flag("--apply", options.appliesBest, "Save the sweep's fastest in the launch file");
 }
 
 int runCommandLine(int count, char** arguments) {
@@ -72,6 +89,11 @@ int runCommandLine(int count, char** arguments) {
     CLI::App& run = *app.add_subcommand("run", "Compile a kernel and run it. Whatever is not given is inferred");
     addSourceOptions(run, options);
     addLaunchOptions(run, options);
+    addRunOptions(run, options);
+    CLI::App& bench = *app.add_subcommand("bench", "Time a kernel on the GPU, and sweep its block size and macros");
+    addSourceOptions(bench, options);
+    addLaunchOptions(bench, options);
+    addBenchOptions(bench, options);
     CLI::App& check = *app.add_subcommand("check", "Compile a file and explain its errors");
     addSourceOptions(check, options);
     CLI::App& explain =
@@ -80,7 +102,7 @@ int runCommandLine(int count, char** arguments) {
     CLI::App& doctor =
         *app.add_subcommand("doctor", "Report the GPU, the driver and the toolkits, and what is wrong with them");
     doctor.add_flag("--fetch", options.fetches, "Download the NVRTC that this machine lacks, if any");
-    for (CLI::App* command : {&run, &check, &explain, &doctor})
+    for (CLI::App* command : {&run, &bench, &check, &explain, &doctor})
         command->add_flag("--json", options.printsJson, "Print one JSON object");
 
     run.footer("A file with a main() runs as a program, unless --kernel is given. What follows -- are its arguments.");
@@ -93,6 +115,7 @@ int runCommandLine(int count, char** arguments) {
         return app.exit(error) == 0 ? 0 : cli::wrongCall;
     }
     const Result<int> status = run       ? cli::run(options)
+                               : bench   ? cli::bench(options)
                                : check   ? cli::check(options)
                                : explain ? cli::explain(options)
                                          : cli::doctor(options);
@@ -103,7 +126,7 @@ int runCommandLine(int count, char** arguments) {
 int main(int count, char** arguments) {
     try {
         std::error_code ignored;
-        const bool namesFile = count > 1 && !isOneOf(arguments[1], "run check explain doctor") &&
+        const bool namesFile = count > 1 && !isOneOf(arguments[1], "run bench check explain doctor") &&
                                (std::filesystem::exists(arguments[1], ignored) || Path(arguments[1]).has_extension());
         return count == 1 || namesFile ? openWindow(arguments) : runCommandLine(count, arguments);
     } catch (const std::exception& error) {

@@ -90,6 +90,57 @@ void printBuffer(const Buffer& buffer, size_t nameWidth) {
     fmt::print("{}\n  {:<{}}  {}{}\n", line, "", nameWidth, joined(values, ", "),
                values.size() < buffer.count() ? ", …" : "");
 }
+
+void printProfile(const Profile& profile, const Source& source) {
+
+    constexpr auto columns = "{:>5} {:>13} {:>5} {:>23} {:>23}  {:.40}\n";
+    fmt::print("\n{}\n", profile.account());
+    fmt::print(columns, "line", "instructions", "lanes", "sectors / needed", "wavefronts / needed", "");
+    for (const LineProfile& line : profile.lines) {
+        fmt::print(columns, line.location.line, groupedDigits(line.warpInstructions),
+                   fmt::format("{:.1f}", line.lanesPerInstruction()), line.sectorsText(), line.wavefrontsText(),
+                   line.location.file == source.path ? std::string(trimmed(lineOf(source.text, line.location.line)))
+                                                     : "in " + Path(line.location.file).filename().string());
+        for (const std::string& note : line.notes)
+            fmt::print("      {}\n", styled(styleOf(Severity::Warning), note));
+    }
+}
+
+void printSweep(const Sweep& sweep) {
+    constexpr double barLength = 30;
+    size_t labelWidth = 0;
+    double slowestMs = 0;
+    for (const SweepPoint& point : sweep.points) {
+        labelWidth = std::max(labelWidth, point.label.size());
+        slowestMs = std::max(slowestMs, point.timing ? point.timing->medianMs : 0);
+    }
+    fmt::print("\nEach combination, {}:\n",
+               sweep.device.device.isGpu() ? "on the GPU" : "in simulator time, which says nothing about a GPU's");
+    for (size_t index = 0; index < sweep.points.size(); ++index) {
+        const SweepPoint& point = sweep.points[index];
+        const std::string bar(point.timing ? size_t(point.timing->medianMs / slowestMs * barLength) : 0, '#');
+        fmt::print("  {:<{}} {:>9}  {}\n", point.label, labelWidth,
+                   point.timing ? readableTime(point.timing->medianMs) : "",
+                   !point.problem.empty() ? styled(styleOf(Severity::Warning), point.problem)
+                   : sweep.best == index  ? bar + " fastest"
+                                          : bar);
+    }
+}
+
+void printInsights(const Insights& insights, const Source& source) {
+    if (insights.followUp)
+        fmt::print("{}\n", insights.followUp->account);
+    if (const auto& speed = insights.speed) {
+        fmt::print("\n{} is the median; {}.\n", styled(fmt::emphasis::bold, readableTime(speed->timing.medianMs)),
+                   speed->spreadText());
+        if (!speed->bandwidthText().empty())
+            fmt::print("{} moved: {}.\n", readableBytes(speed->movedBytes), speed->bandwidthText());
+    }
+    if (insights.profile)
+        printProfile(*insights.profile, source);
+    if (insights.sweep)
+        printSweep(*insights.sweep);
+}
 } // namespace
 
 void printFindings(const Findings& findings, const Source& source) {
@@ -108,7 +159,7 @@ void printFindings(const Findings& findings, const Source& source) {
     }
 }
 
-void printReport(const Report& report, const Request& request) {
+void printReport(const Report& report, const Request& request, const Insights& insights) {
     showProgress(1);
     if (report.compilation.isProgram && report.hasRun) { // standard output is the program's own
         std::fflush(stdout);
@@ -116,6 +167,7 @@ void printReport(const Report& report, const Request& request) {
         fmt::print("\n{}. {}\n{} in all: {} {}\n", styled(fmt::emphasis::bold, report.device.title()),
                    report.device.reason, counted(report.timeline.launches, "launch", "es"),
                    readableTime(report.kernelMs), report.device.timeLabel());
+        printInsights(insights, request.source);
         return printFindings(report.findings, request.source);
     }
     if (!report.device.architecture.empty())
@@ -129,6 +181,7 @@ void printReport(const Report& report, const Request& request) {
         nameWidth = std::max(nameWidth, buffer.name.size());
     for (const Buffer& buffer : report.buffers)
         printBuffer(buffer, nameWidth);
+    printInsights(insights, request.source);
     if (request.goal == Request::Goal::Check && report.isOk())
         fmt::print("No errors. Kernels: {}.\n", report.compilation.outline.kernels.empty()
                                                     ? "none"
@@ -147,7 +200,6 @@ void printDiagnosis(const Diagnosis& diagnosis) {
 
 void showProgress(double fraction) {
     if (isatty(STDERR_FILENO) != 0)
-        fmt::print(stderr, "\r\x1b[K{}",
-                   fraction < 1 ? fmt::format("{:.0f}% of the blocks are done", fraction * 100) : "");
+        fmt::print(stderr, "\r\x1b[K{}", fraction < 1 ? fmt::format("{:.0f}% done", fraction * 100) : "");
 }
 } // namespace wb::cli

@@ -26,6 +26,8 @@ public:
     QColor good() const { return m_isDark ? QColor(0x3f, 0xb9, 0x50) : QColor(0x1a, 0x7f, 0x37); }
     /// A little of `colour` on the background of a view.
     static QColor tinted(const QColor& colour, float amount);
+    /// A background for text, from cold at 0 to hot at 1.
+    static QColor heat(float level) { return tinted(QColor(0xff, 0x6a, 0x1f), 0.06F + 0.6F * level); }
     static QFont codeFont();
 
     QIcon iconOf(Severity severity) const;

@@ -1,6 +1,11 @@
 #include "app/common/Widgets.h"
 
+#include "app/common/Strings.h"
+#include "core/support/Text.h"
+
+#include <QRegularExpression>
 #include <QScrollArea>
+#include <QToolTip>
 
 namespace wb {
 QWidget* box(QBoxLayout::Direction direction, std::initializer_list<QWidget*> parts, QWidget* stretched, int margin) {
@@ -49,6 +54,22 @@ QLabel* richLabel(const char* name) {
     label->setMinimumWidth(1);
     label->setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::LinksAccessibleByMouse);
     return label;
+}
+
+void complain(QWidget* field, const QString& reason) {
+    QToolTip::showText(field->mapToGlobal(field->rect().bottomLeft()), plainTip(reason.toStdString()), field);
+}
+
+std::vector<uint64_t> numbersIn(const QString& text) {
+    static const QRegularExpression separators(R"([\s,x×*\[\]()]+)");
+    std::vector<uint64_t> numbers;
+    for (const QString& part : text.split(separators, Qt::SkipEmptyParts)) {
+        const auto number = parseNumber<uint64_t>(part.toStdString());
+        if (!number)
+            return {};
+        numbers.push_back(*number);
+    }
+    return numbers;
 }
 
 QString coloured(const QColor& colour, const QString& html) {

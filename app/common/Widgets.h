@@ -20,6 +20,11 @@ QLabel* heading(const QString& text);
 QLabel* richLabel(const char* name);
 QString coloured(const QColor& colour, const QString& html);
 
+/// Says beside a field why what was typed into it is refused.
+void complain(QWidget* field, const QString& reason);
+/// "3, 7", "[3][7]", "(3,7)" or "480 x 640". Empty if it is anything else.
+std::vector<uint64_t> numbersIn(const QString& text);
+
 /// The name is for screen readers and for tests.
 template <typename Widget, typename... Arguments>
 Widget* named(const QString& name, Arguments&&... arguments) {

@@ -125,9 +125,9 @@ void Document::restore(const QJsonObject& snapshot) {
 }
 
 void Document::setLaunchField(const std::string& key, const std::string& text) {
-    m_launches.selected.set(key, text);
-    touch();
-    emit stateChanged();
+    LaunchSpec edited = launch();
+    edited.set(key, text);
+    setLaunch(edited);
 }
 
 void Document::adopt(const Document& origin, const LaunchSpec& launch) {
@@ -151,9 +151,9 @@ Request Document::request(Request::Goal goal) const {
             .launch = launch(),
             .dataFolder = m_path.parent_path(),
             .kernelIsOptional = true,
+            .expectsMore = true,
             .programArguments = programArgumentsOf(launch()),
-            .snapshots = Request::Snapshots::EveryStep,
-            .expectsMore = true};
+            .snapshots = Request::Snapshots::EveryStep};
 }
 
 bool Document::accept(const ReportPointer& report, int revision) {
@@ -168,6 +168,8 @@ bool Document::accept(const ReportPointer& report, int revision) {
     if (report->hasRun) {
         m_latestRun = report;
         m_runRevision = revision;
+        m_checkAccount.clear();
+        m_speed.reset();
     }
     // The findings of a run are worth more than those of a plan for the same text.
     if (revision >= m_findingsRevision &&
@@ -179,6 +181,35 @@ bool Document::accept(const ReportPointer& report, int revision) {
         report->compilation.isProgram)
         m_latestPlan = report;
     return true;
+}
+
+void Document::acceptFollowUp(const ReportPointer& run, const FollowUp& followUp) {
+    if (run != m_latestRun)
+        return;
+    m_checkAccount = followUp.account;
+    if (m_findingsRevision == m_runRevision)
+        m_findings = followUp.findings;
+}
+
+void Document::acceptSpeed(const ReportPointer& run, const Speed& speed) {
+    if (run != m_latestRun)
+        return;
+    m_speed = speed;
+    TimedEdit timed{m_runRevision, run->compilation.kernel->signature.name + run->device.title(), speed.timing};
+    if (timed.revision != m_timedEdits[1].revision)
+        m_timedEdits[0] = m_timedEdits[1];
+    m_timedEdits[1] = std::move(timed);
+}
+
+std::optional<Timing> Document::timingBeforeEdit() const {
+    return m_speed && m_timedEdits[0].subject == m_timedEdits[1].subject ? std::optional(m_timedEdits[0].timing)
+                                                                         : std::nullopt;
+}
+
+void Document::setLaunch(const LaunchSpec& launch) {
+    m_launches.selected = launch;
+    touch();
+    emit stateChanged();
 }
 
 void Document::replaceFindings(const Findings& findings) {

@@ -1,14 +1,14 @@
 #pragma once
 #include "app/document/TextFile.h"
 #include "app/editor/SourceEditor.h"
-#include "core/engine/Request.h"
+#include "core/insight/FollowUp.h"
+#include "core/insight/Speed.h"
 #include "core/launch/LaunchFile.h"
 
 #include <QDateTime>
 #include <QJsonObject>
 
 namespace wb {
-using ReportPointer = std::shared_ptr<const Report>;
 
 /// One tab: a source with its launches, and the latest that is known about them.
 class Document : public QObject {
@@ -35,6 +35,7 @@ public:
     void restore(const QJsonObject& snapshot);
 
     const LaunchSpec& launch() const { return m_launches.selected; }
+    void setLaunch(const LaunchSpec& launch);
     void setLaunchField(const std::string& key, const std::string& text);
     /// Becomes an unsaved copy of `origin`'s text, beside it, with this launch.
     void adopt(const Document& origin, const LaunchSpec& launch);
@@ -47,11 +48,18 @@ public:
 
     /// Returns false if the report was for another launch than its kernel has, so that it must be asked for again.
     bool accept(const ReportPointer& report, int revision);
+    /// These two come later than the run, and count only if it is still the latest.
+    void acceptFollowUp(const ReportPointer& run, const FollowUp& followUp);
+    void acceptSpeed(const ReportPointer& run, const Speed& speed);
     void replaceFindings(const Findings& findings);
     const Findings& findings() const { return m_findings; }
     bool areFindingsCurrent() const { return m_findingsRevision == m_revision; }
     const ReportPointer& latestPlan() const { return m_latestPlan; } ///< The latest that has a launch.
     const ReportPointer& latestRun() const { return m_latestRun; }   ///< The latest that has buffers or output.
+    const std::string& checkAccount() const { return m_checkAccount; }
+    const std::optional<Speed>& speed() const { return m_speed; }
+    /// Of the same kernel on the same device, before the edit that the latest run has in it.
+    std::optional<Timing> timingBeforeEdit() const;
     bool isRunStale() const { return m_runRevision != m_revision; }
 
 signals:
@@ -59,6 +67,11 @@ signals:
     void stateChanged(); ///< Its name, or whether it is modified.
 
 private:
+    struct TimedEdit {
+        int revision = -1;
+        std::string subject;
+        Timing timing;
+    };
     void onReplacedByPaste();
 
     SourceEditor* m_editor;
@@ -76,5 +89,8 @@ private:
     Findings m_findings;
     ReportPointer m_latestPlan;
     ReportPointer m_latestRun;
+    std::string m_checkAccount;
+    std::optional<Speed> m_speed;
+    std::array<TimedEdit, 2> m_timedEdits; ///< The latest is the second.
 };
 } // namespace wb

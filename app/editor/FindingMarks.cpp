@@ -62,7 +62,8 @@ void FindingMarks::show(const Findings& findings, const std::string& file) {
 }
 
 int FindingMarks::columnsInView() const {
-    const int margins = m_editor->marginWidth(0) + m_editor->marginWidth(1) + m_editor->marginWidth(2);
+    const int margins =
+        m_editor->marginWidth(0) + m_editor->marginWidth(1) + m_editor->marginWidth(2) + m_editor->marginWidth(3);
     return (m_editor->viewport()->width() - margins) * 20 /
            std::max(
                int(m_editor->SendScintilla(Sci::SCI_TEXTWIDTH, uintptr_t(Sci::STYLE_DEFAULT), "xxxxxxxxxxxxxxxxxxxx")),

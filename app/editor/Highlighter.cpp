@@ -9,11 +9,12 @@
 #include <KSyntaxHighlighting/Format>
 #include <KSyntaxHighlighting/Repository>
 #include <KSyntaxHighlighting/Theme>
-#include <Qsci/qsciscintillabase.h>
+#include <QApplication>
+#include <Qsci/qsciscintilla.h>
 
 namespace wb {
 namespace {
-using Sci = QsciScintillaBase;
+using Sci = QsciScintilla;
 constexpr qsizetype longestColouredLine = 4000; // a generated table on one line would stall the window
 
 KSyntaxHighlighting::Repository& repository() {
@@ -26,8 +27,8 @@ KSyntaxHighlighting::Repository& repository() {
 }
 } // namespace
 
-Highlighter::Highlighter(QsciScintillaBase* editor) : QObject(editor), m_editor(editor) {
-    setDefinition(repository().definitionForName("Warpbench CUDA"));
+Highlighter::Highlighter(QsciScintilla* editor, const QString& language) : QObject(editor), m_editor(editor) {
+    setDefinition(repository().definitionForName(language));
     editor->SendScintilla(Sci::SCI_SETLEXER, Sci::SCLEX_CONTAINER);
     editor->SendScintilla(Sci::SCI_SETIDLESTYLING, Sci::SC_IDLESTYLING_TOVISIBLE);
     connect(editor, &Sci::SCN_STYLENEEDED, this, &Highlighter::styleUpTo);
@@ -35,6 +36,16 @@ Highlighter::Highlighter(QsciScintillaBase* editor) : QObject(editor), m_editor(
 
 void Highlighter::applyTheme() {
     using Colours = KSyntaxHighlighting::Theme;
+    const QPalette palette = QApplication::palette();
+    m_editor->setFont(Theme::codeFont());
+    m_editor->SendScintilla(Sci::SCI_STYLESETFORE, Sci::STYLE_DEFAULT, palette.text().color());
+    m_editor->SendScintilla(Sci::SCI_STYLESETBACK, Sci::STYLE_DEFAULT, palette.base().color());
+    m_editor->SendScintilla(Sci::SCI_STYLECLEARALL);
+    m_editor->setMarginsBackgroundColor(palette.base().color());
+    m_editor->setMarginsForegroundColor(Theme::instance().muted());
+    m_editor->setCaretForegroundColor(palette.text().color());
+    m_editor->setSelectionBackgroundColor(Theme::tinted(Theme::instance().accent(), 0.3F));
+    m_editor->resetSelectionForegroundColor();
     const Colours colours = repository().theme(Theme::instance().isDark() ? "GitHub Dark" : "GitHub Light");
     for (int style = Colours::Keyword; style <= Colours::Error; ++style)
         m_editor->SendScintilla(Sci::SCI_STYLESETFORE, style,

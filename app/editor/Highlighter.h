@@ -3,14 +3,16 @@
 #include <KSyntaxHighlighting/State>
 #include <QObject>
 
-class QsciScintillaBase;
+class QsciScintilla;
 
 namespace wb {
 /// Colours and folds a Scintilla with KSyntaxHighlighting, as far as Scintilla asks for it.
 class Highlighter : public QObject, private KSyntaxHighlighting::AbstractHighlighter {
 public:
-    explicit Highlighter(QsciScintillaBase* editor);
-    /// Sets the colours of its styles, which are numbered as KSyntaxHighlighting numbers its own.
+    /// `language` is the name of a definition in resources/syntax.
+    Highlighter(QsciScintilla* editor, const QString& language);
+    /// Sets the font, the paper, and the colours of its styles, which are numbered as KSyntaxHighlighting numbers its
+    /// own.
     void applyTheme();
 
 private:
@@ -24,7 +26,7 @@ private:
     void applyFormat(int offset, int length, const KSyntaxHighlighting::Format& format) override;
     void applyFolding(int offset, int length, KSyntaxHighlighting::FoldingRegion region) override;
 
-    QsciScintillaBase* m_editor;
+    QsciScintilla* m_editor;
     std::vector<LineEnd> m_lineEnds;
     QString m_text;
     QByteArray m_styles;

@@ -18,7 +18,7 @@ constexpr int repairedIndicator = 12;
 constexpr int spacesPerIndent = 4;
 } // namespace
 
-SourceEditor::SourceEditor() : m_highlighter(new Highlighter(this)) {
+SourceEditor::SourceEditor() : m_highlighter(new Highlighter(this, "Warpbench CUDA")) {
     setAccessibleName(tr("Source"));
     setUtf8(true);
     setFrameShape(QFrame::NoFrame);
@@ -49,23 +49,18 @@ void SourceEditor::applyTheme() {
     const Theme& theme = Theme::instance();
     const QPalette colours = QApplication::palette();
     const QColor base = colours.base().color();
-    setFont(Theme::codeFont());
-    SendScintilla(SCI_STYLESETFORE, STYLE_DEFAULT, colours.text().color());
-    SendScintilla(SCI_STYLESETBACK, STYLE_DEFAULT, base);
-    SendScintilla(SCI_STYLECLEARALL);
+
     m_highlighter->applyTheme();
-    setMarginsBackgroundColor(base);
-    setMarginsForegroundColor(theme.muted());
+
     setFoldMarginColors(base, base);
     for (const int marker : {SC_MARKNUM_FOLDER, SC_MARKNUM_FOLDEROPEN}) {
         SendScintilla(SCI_MARKERDEFINE, marker, marker == SC_MARKNUM_FOLDER ? SC_MARK_ARROW : SC_MARK_ARROWDOWN);
         SendScintilla(SCI_MARKERSETFORE, marker, marker == SC_MARKNUM_FOLDER ? theme.muted() : theme.line());
         SendScintilla(SCI_MARKERSETBACK, marker, marker == SC_MARKNUM_FOLDER ? theme.muted() : theme.line());
     }
-    setCaretForegroundColor(colours.text().color());
+
     setCaretLineBackgroundColor(Theme::tinted(theme.muted(), 0.08F));
-    setSelectionBackgroundColor(Theme::tinted(theme.accent(), 0.3F));
-    resetSelectionForegroundColor();
+
     setMatchedBraceBackgroundColor(Theme::tinted(theme.good(), 0.3F));
     setMatchedBraceForegroundColor(colours.text().color());
     setUnmatchedBraceForegroundColor(theme.of(Severity::Error));

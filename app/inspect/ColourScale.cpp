@@ -19,6 +19,16 @@ Table tableThrough(const std::vector<QRgb>& stops) {
     return table;
 }
 
+// Hues a golden angle apart, so that neighbours differ, at any distance.
+Table categories() {
+    Table table{};
+    for (size_t level = 0; level < table.size(); ++level)
+        table[level] = QColor::fromHsv(int(200 + double(level) * 137.508) % 360, 110 + int(level % 3) * 40,
+                                       240 - int(level % 5) * 16)
+                           .rgb();
+    return table;
+}
+
 // Viridis and Inferno are by Nathaniel Smith, Stéfan van der Walt and Eric Firing (CC0), sampled at nine points.
 const Table& tableOf(ColourMap map) {
     static const std::array tables{
@@ -26,6 +36,7 @@ const Table& tableOf(ColourMap map) {
         tableThrough({0x000004, 0x210c4a, 0x57106e, 0x8a226a, 0xbc3754, 0xe45a31, 0xf98e09, 0xf9cb35, 0xfcffa4}),
         tableThrough({0x000000, 0xffffff}),
         tableThrough({0x1f4e9e, 0x74a9d8, 0xf5f5f5, 0xef9a78, 0xa81c24}),
+        categories(),
     };
     return tables[size_t(map)];
 }
@@ -42,5 +53,6 @@ QRgb colourOf(Special kind) {
 }
 
 ColourScale::ColourScale(ColourMap map, double low, double high)
-    : m_colours(tableOf(map).data()), m_low(low), m_high(high), m_levelsPerUnit(128 / (high / 2 - low / 2)) {}
+    : m_colours(tableOf(map).data()), m_low(low), m_high(high), m_levelsPerUnit(128 / (high / 2 - low / 2)),
+      m_isCyclic(map == ColourMap::Categories) {}
 } // namespace wb

@@ -5,7 +5,10 @@
 #include <QStringList>
 
 namespace wb {
-enum class ColourMap { Viridis, Inferno, Grey, BlueRed };
+/// The last is for whole numbers that name things, and is not among the user's choices.
+enum class ColourMap { Viridis, Inferno, Grey, BlueRed, Categories };
+/// For elements that the followed thread has read.
+constexpr QRgb markColour = qRgb(255, 70, 60);
 QStringList colourMapNames();
 
 /// The colours of values that are no finite numbers. No map has them.
@@ -18,6 +21,7 @@ public:
 
     double low() const { return m_low; }
     double high() const { return m_high; }
+    bool isCyclic() const { return m_isCyclic; }
     /// From 0 to 255.
     int levelOf(double value) const {
         const double level = (value - m_low) * m_levelsPerUnit;
@@ -26,7 +30,7 @@ public:
     QRgb ofLevel(int level) const { return m_colours[level]; }
     QRgb of(double value) const {
         if (std::isfinite(value)) [[likely]]
-            return m_colours[levelOf(value)];
+            return m_colours[m_isCyclic ? int(uint64_t(value) % 256) : levelOf(value)];
         return colourOf(isUnwritten(value) ? Special::Unwritten : std::isnan(value) ? Special::Nan : Special::Infinity);
     }
 
@@ -35,5 +39,6 @@ private:
     double m_low;
     double m_high;
     double m_levelsPerUnit;
+    bool m_isCyclic;
 };
 } // namespace wb

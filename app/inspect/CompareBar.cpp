@@ -9,7 +9,7 @@
 
 namespace wb {
 namespace {
-enum Reference { Nothing, BeforeRun, PreviousRun, File };
+enum Reference { Nothing, BeforeRun, PreviousRun, Simulated, File };
 
 struct Compared {
     Buffer reference;
@@ -21,8 +21,10 @@ CompareBar::CompareBar(ViewState& state)
     : m_state(state), m_source(named<QComboBox>("Compare with")), m_mode(named<QComboBox>("Comparison")),
       m_relative(named<QLineEdit>("Relative tolerance")), m_absolute(named<QLineEdit>("Absolute tolerance")),
       m_verdict(richLabel("Verdict")) {
-    m_source->addItems({tr("Compare…"), tr("With before"), tr("With last run"), tr("With a file…")});
-    m_source->setToolTip(tr("Compare with the contents before the run, with the previous run, or with a file"));
+    m_source->addItems(
+        {tr("Compare…"), tr("With before"), tr("With last run"), tr("With simulator"), tr("With a file…")});
+    m_source->setToolTip(tr("Compare with the contents before the run, with the previous run, with what the simulator "
+                            "gives, or with a file"));
     m_mode->addItems({tr("Side by side"), tr("Difference")});
     fillWith(this, column({row({m_mode, new QLabel(tr("rtol")), m_relative, new QLabel(tr("atol")), m_absolute}),
                            m_verdict}));
@@ -44,7 +46,27 @@ bool CompareBar::wantsPreviousRun() const {
     return m_source->currentIndex() == PreviousRun;
 }
 
-void CompareBar::setReferences(const std::optional<BufferRecipe>& before, const std::optional<Buffer>& previous) {
+void CompareBar::compareWithSimulator() {
+    m_source->setCurrentIndex(Simulated);
+    m_mode->setCurrentIndex(1);
+    compare();
+}
+
+Result<Buffer> CompareBar::simulated(const ReportPointer& run, const std::string& name, const std::stop_token& stop) {
+    if (!run || !run->device.device.isGpu())
+        return badInput("These results are the simulator's own. Run on a GPU to compare the two.");
+    if (m_simulatedRun.lock() != run) {
+        WB_TRY(buffers, m_replayer.results(*run, {stop}));
+        m_simulated = buffers;
+        m_simulatedRun = run;
+    }
+    const auto found = std::ranges::find(m_simulated, name, &Buffer::name);
+    return found != m_simulated.end() ? Result<Buffer>(*found) : badInput("A GPU does not show its shared memory.");
+}
+
+void CompareBar::setReferences(const ReportPointer& run, const std::optional<BufferRecipe>& before,
+                               const std::optional<Buffer>& previous) {
+    m_run = run;
     m_before = before;
     m_previous = previous;
     if (m_source->currentIndex() != Nothing)
@@ -68,13 +90,14 @@ void CompareBar::compare() {
     };
     const Tolerance tolerance{toleranceIn(m_relative), toleranceIn(m_absolute)};
     m_verdict->setText(tr("Comparing…"));
-    const auto work = [source, tolerance, actual = m_state.original(), before = m_before, previous = m_previous,
-                       file = m_file](const std::stop_token&) -> Result<Compared> {
+    const auto work = [this, source, tolerance, run = m_run, actual = m_state.original(), before = m_before,
+                       previous = m_previous, file = m_file](const std::stop_token& stop) -> Result<Compared> {
         if (source == BeforeRun && !before)
             return badInput("What this buffer held before is not known.");
         if (source == PreviousRun && !previous)
             return badInput("No earlier run of this buffer is kept. Run again to compare with this one.");
         WB_TRY(reference, source == File        ? loadBuffer(file, actual.type)
+                          : source == Simulated ? simulated(run, actual.name, stop)
                           : source == BeforeRun ? makeBuffer(*before)
                                                 : *previous);
         WB_TRY(comparison, wb::compare(actual, reference, tolerance));

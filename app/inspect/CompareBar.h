@@ -1,5 +1,6 @@
 #pragma once
 #include "app/inspect/ViewState.h"
+#include "core/insight/Replayer.h"
 #include "core/launch/Contents.h"
 
 #include <QComboBox>
@@ -7,7 +8,8 @@
 #include <QLineEdit>
 
 namespace wb {
-/// Compares the buffer on show with its contents before the run, with the previous run, or with a file.
+/// Compares the buffer on show with its contents before the run, with the previous run, with what the simulator gives,
+/// or with a file.
 class CompareBar : public QWidget {
     Q_OBJECT
 public:
@@ -17,11 +19,16 @@ public:
     QComboBox* sourceChoice() const { return m_source; }
     bool wantsPreviousRun() const;
     /// Call when the state has a new buffer. Its contents before the run are made again when needed, not kept.
-    void setReferences(const std::optional<BufferRecipe>& before, const std::optional<Buffer>& previous);
+    void setReferences(const ReportPointer& run, const std::optional<BufferRecipe>& before,
+                       const std::optional<Buffer>& previous);
+    /// As a difference map.
+    void compareWithSimulator();
     void compareWithFile(const QString& file);
 
 private:
     void compare();
+    /// On the job's thread.
+    Result<Buffer> simulated(const ReportPointer& run, const std::string& name, const std::stop_token& stop);
 
     ViewState& m_state;
     QComboBox* m_source;
@@ -32,6 +39,10 @@ private:
     std::optional<BufferRecipe> m_before;
     std::optional<Buffer> m_previous;
     Path m_file;
+    ReportPointer m_run;
+    Replayer m_replayer;
+    std::weak_ptr<const Report> m_simulatedRun;
+    std::vector<Buffer> m_simulated;
     LatestJob m_job;
 };
 } // namespace wb

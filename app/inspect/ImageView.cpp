@@ -122,6 +122,7 @@ void ImageView::drawPane(QPainter& painter, const Series& series, const QRectF& 
     if (transform.m11() >= zoomWithNumbers)
         drawNumbers(painter, series, sampling, image, transform);
     painter.setClipRect(area);
+    drawMarks(painter, area);
     if (const auto element = state.selection(); element && *element - plane.first < plane.width * plane.height) {
         const double side = std::max(transform.m11(), 9.0);
         const QRectF mark(placeOf(*element) + area.topLeft() - pane(0).topLeft() - QPointF(side, side) / 2,
@@ -132,6 +133,23 @@ void ImageView::drawPane(QPainter& painter, const Series& series, const QRectF& 
         }
     }
     painter.restore();
+}
+
+void ImageView::drawMarks(QPainter& painter, const QRectF& area) const {
+    const Plane plane = state.plane();
+    const QTransform transform = transformIn(area);
+    const double side = std::max(transform.m11() - 2, 4.0);
+    QList<QRectF> frames;
+    for (const uint64_t element : state.marks())
+        if (const uint64_t row = (element - plane.first) / plane.width; row < plane.height)
+            frames.emplaceBack(
+                transform.map(QPointF(double((element - plane.first) % plane.width) + 0.5, double(row) + 0.5)) -
+                    QPointF(side, side) / 2,
+                QSizeF(side, side));
+    for (const QPen& pen : {QPen(Qt::white, 4), QPen(QColor(markColour), 2)}) {
+        painter.setPen(pen);
+        painter.drawRects(frames);
+    }
 }
 
 void ImageView::drawNumbers(QPainter& painter, const Series& series, const Sampling& sampling, const QImage& colours,
@@ -168,6 +186,9 @@ void ImageView::drawNumbers(QPainter& painter, const Series& series, const Sampl
 void ImageView::drawLegend(QPainter& painter) const {
     const ColourScale scale = state.scale();
     const QRectF strip(8, pane(0).bottom() + 4, width() - 16, fontMetrics().height() + 2);
+    if (scale.isCyclic())
+        return painter.drawText(strip, Qt::AlignCenter,
+                                tr("Each colour is one %1").arg(qt(state.series().buffer.name).section(" of ", 0, 0)));
     const QString low = QString::number(scale.low(), 'g', 4);
     const QString high = QString::number(scale.high(), 'g', 4);
     painter.drawText(strip, Qt::AlignLeft | Qt::AlignVCenter, low);

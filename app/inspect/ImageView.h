@@ -28,6 +28,7 @@ private:
     void drawPane(QPainter& painter, const Series& series, const QRectF& area) const;
     void drawNumbers(QPainter& painter, const Series& series, const Sampling& sampling, const QImage& colours,
                      const QTransform& transform) const;
+    void drawMarks(QPainter& painter, const QRectF& area) const;
     void drawLegend(QPainter& painter) const;
     void reveal(uint64_t element);
 };

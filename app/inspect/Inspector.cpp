@@ -32,7 +32,8 @@ bool areSame(const std::vector<Buffer>& a, const std::vector<Buffer>& b) {
 
 Inspector::Inspector()
     : m_placeholder(new QLabel), m_staleNote(richLabel("Stale note")), m_strip(new ThumbnailStrip),
-      m_kinds(named<QTabBar>("View")), m_views(new QStackedWidget), m_compare(new CompareBar(m_state)) {
+      m_kinds(named<QTabBar>("View")), m_views(new QStackedWidget), m_compare(new CompareBar(m_state)),
+      m_overlay(new OverlayChoice(m_state)) {
     m_placeholder->setAlignment(Qt::AlignCenter);
     m_placeholder->setWordWrap(true);
     m_placeholder->setForegroundRole(QPalette::PlaceholderText);
@@ -50,17 +51,18 @@ Inspector::Inspector()
     exporter->setText(tr("Export…"));
     m_staleNote->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     m_staleNote->setWordWrap(false);
-    addWidget(column({row({heading(tr("Buffers")), m_staleNote, exporter}, m_staleNote), m_strip,
+    addWidget(column({row({heading(tr("Buffers")), m_staleNote, m_overlay, exporter}, m_staleNote), m_strip,
                       row({m_kinds, nullptr, m_compare->sourceChoice()}), m_compare, new ViewControls(m_state, *table),
                       m_views, new StatisticsBar(m_state)},
                      m_views, 6));
 
     connect(m_strip, &QListWidget::currentRowChanged, this, [this](int index) {
-        if (index >= 0)
+        if (size_t(index) < m_memory->current.size())
             m_memory->chosen = m_memory->current[size_t(index)].name;
         showBuffer(index);
     });
     connect(m_kinds, &QTabBar::currentChanged, this, [this](int kind) { chooseView(ViewKind(kind)); });
+    connect(&m_state, &ViewState::selected, this, &Inspector::onSelected);
     connect(exporter, &QToolButton::clicked, this, &Inspector::askToExport);
     connect(&m_state, &ViewState::changed, this, [this] {
         const QSignalBlocker quiet(m_kinds);
@@ -68,7 +70,49 @@ Inspector::Inspector()
         m_views->setCurrentIndex(int(m_state.kind()));
     });
     connect(&Theme::instance(), &Theme::changed, this,
-            [this] { m_strip->show(m_memory ? m_memory->current : std::vector<Buffer>(), m_strip->currentRow()); });
+            [this] { m_strip->show(listed(), m_strip->currentRow(), m_marks); });
+}
+
+std::vector<Buffer> Inspector::listed() const {
+    std::vector<Buffer> buffers = m_memory ? m_memory->current : std::vector<Buffer>();
+    buffers.insert(buffers.end(), m_sharedArrays.begin(), m_sharedArrays.end());
+    return buffers;
+}
+
+void Inspector::onSelected(uint64_t element) {
+    const uint64_t channels = m_state.originalsPerElement();
+    if (size_t(m_strip->currentRow()) < m_memory->current.size())
+        emit elementChosen(m_state.original().name, element * channels + (channels > 1 ? m_state.series().field : 0));
+}
+
+void Inspector::showSharedArrays(const std::vector<Buffer>& arrays) {
+    if (arrays.empty() && m_sharedArrays.empty())
+        return;
+    m_sharedArrays = arrays;
+    const int own = int(m_memory->current.size());
+    // From barrier to barrier, the same array stays on show.
+    m_strip->show(listed(),
+                  arrays.empty() ? likeliestBuffer()
+                                 : std::clamp(m_strip->currentRow(), own, own + int(arrays.size()) - 1),
+                  m_marks);
+    showBuffer(m_strip->currentRow());
+}
+
+void Inspector::mark(const ElementSets& elements) {
+    if (std::exchange(m_marks, elements) == elements)
+        return;
+    m_strip->show(listed(), m_strip->currentRow(), m_marks);
+    m_state.mark(m_marks.contains(m_state.original().name) ? m_marks.at(m_state.original().name)
+                                                           : std::vector<uint64_t>());
+}
+
+void Inspector::reveal(const std::string& buffer, uint64_t element) {
+    const auto found = std::ranges::find(m_memory->current, buffer, &Buffer::name);
+    if (found == m_memory->current.end())
+        return;
+    const QSignalBlocker quiet(this);
+    m_strip->setCurrentRow(int(found - m_memory->current.begin()));
+    m_state.select(element / m_state.originalsPerElement());
 }
 
 void Inspector::chooseView(ViewKind kind) {
@@ -76,7 +120,7 @@ void Inspector::chooseView(ViewKind kind) {
     emit m_state.changed();
 }
 
-void Inspector::show(const QObject* owner, const std::vector<Buffer>& buffers, const std::vector<BufferRecipe>& recipes,
+void Inspector::show(const QObject* owner, const std::vector<Buffer>& buffers, const ReportPointer& run,
                      const QString& whyNone) {
     if (!m_memories.contains(owner))
         connect(owner, &QObject::destroyed, this, [this, owner] {
@@ -87,7 +131,8 @@ void Inspector::show(const QObject* owner, const std::vector<Buffer>& buffers, c
     m_placeholder->setText(whyNone);
     setCurrentIndex(buffers.empty() ? 0 : 1);
     const bool isNews = !areSame(memory.current, buffers);
-    if (std::exchange(m_memory, &memory) == &memory && !isNews)
+    const bool isSameRun = std::exchange(m_run, run) == run;
+    if (std::exchange(m_memory, &memory) == &memory && !isNews && isSameRun)
         return;
     std::vector<Buffer> dropped;
     if (isNews) {
@@ -98,8 +143,10 @@ void Inspector::show(const QObject* owner, const std::vector<Buffer>& buffers, c
                                                                                                     : dropped)
                 .push_back(buffer);
     }
-    m_recipes = recipes;
-    m_strip->show(buffers, likeliestBuffer());
+    m_recipes = run ? run->launch.buffers : std::vector<BufferRecipe>();
+    m_sharedArrays.clear();
+    m_marks.clear();
+    m_strip->show(buffers, likeliestBuffer(), m_marks);
     showBuffer(m_strip->currentRow());
     QThreadPool::globalInstance()->start([dropped = std::move(dropped)] {}); // freeing large buffers takes a while
 }
@@ -125,13 +172,16 @@ int Inspector::likeliestBuffer() const {
 }
 
 void Inspector::showBuffer(int index) {
-    const Buffer buffer = index >= 0 ? m_memory->current[size_t(index)] : Buffer{.shape = {0}};
+    const Buffer buffer = index >= 0 ? listed()[size_t(index)] : Buffer{.shape = {0}};
     std::shared_ptr<ViewSettings>& settings = m_memory->settings[buffer.name];
     if (!settings)
         settings = std::make_shared<ViewSettings>();
     m_state.show(buffer, settings);
+    if (const auto marked = m_marks.find(buffer.name); marked != m_marks.end())
+        m_state.mark(marked->second);
     const auto recipe = byName(m_recipes, buffer.name);
-    m_compare->setReferences(recipe && recipe->contents.kind != Contents::Kind::Keep ? recipe : std::nullopt,
+    m_overlay->offerFor(recipe ? m_run : nullptr);
+    m_compare->setReferences(m_run, recipe && recipe->contents.kind != Contents::Kind::Keep ? recipe : std::nullopt,
                              byName(m_memory->previous, buffer.name));
 }
 

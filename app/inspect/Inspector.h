@@ -1,5 +1,6 @@
 #pragma once
 #include "app/inspect/CompareBar.h"
+#include "app/inspect/OverlayChoice.h"
 #include "app/inspect/ThumbnailStrip.h"
 #include "app/inspect/ViewControls.h"
 
@@ -14,9 +15,14 @@ public:
     Inspector();
 
     /// `owner` tells whose buffers they are: settings and the previous run are remembered for each owner.
-    /// `recipes` say what the buffers held before.
-    void show(const QObject* owner, const std::vector<Buffer>& buffers, const std::vector<BufferRecipe>& recipes,
+    void show(const QObject* owner, const std::vector<Buffer>& buffers, const ReportPointer& run,
               const QString& whyNone);
+    /// Lists these after the run's own buffers, and shows one of them. With none, it takes them away again.
+    void showSharedArrays(const std::vector<Buffer>& arrays);
+    void mark(const ElementSets& elements);
+    /// Shows and selects it, without saying that it was chosen.
+    void reveal(const std::string& buffer, uint64_t element);
+    void compareWithSimulator() { m_compare->compareWithSimulator(); }
     /// A note above the buffers that says why they are out of date, or "".
     void setStaleNote(const QString& note);
     ViewState& state() { return m_state; }
@@ -25,6 +31,7 @@ public:
     void askToExport();
 
 signals:
+    void elementChosen(const std::string& buffer, uint64_t element);
     void exported(const QString& failure); ///< "" if it worked.
 
 private:
@@ -35,19 +42,25 @@ private:
         std::vector<Buffer> previous;
     };
 
+    std::vector<Buffer> listed() const;
     void showBuffer(int index);
+    void onSelected(uint64_t element);
     int likeliestBuffer() const;
 
     ViewState m_state;
     std::map<const QObject*, Memory> m_memories;
     Memory* m_memory = nullptr;
+    ReportPointer m_run;
     std::vector<BufferRecipe> m_recipes;
+    std::vector<Buffer> m_sharedArrays;
+    ElementSets m_marks;
     QLabel* m_placeholder;
     QLabel* m_staleNote;
     ThumbnailStrip* m_strip;
     QTabBar* m_kinds;
     QStackedWidget* m_views;
     CompareBar* m_compare;
+    OverlayChoice* m_overlay;
     LatestJob m_export;
 };
 } // namespace wb

@@ -86,6 +86,11 @@ void PlotView::draw(QPainter& painter) {
     const Axis y = valueAxis();
     drawAxes(painter, x, y, true, false);
     painter.setClipRect(areaWithinAxes(*this));
+    const double markWidth = std::max(x.pixelOf(1) - x.pixelOf(0), 3.0);
+    for (double drawnUpTo = x.start - markWidth; const uint64_t element : state.marks())
+        if (const double middle = x.pixelOf(double(element)); middle >= drawnUpTo + 1 && middle <= x.end + markWidth)
+            painter.fillRect(QRectF((drawnUpTo = middle) - markWidth / 2, y.end, markWidth, y.start - y.end),
+                             Theme::tinted(markColour, 0.6F));
     if (state.beside())
         drawSeries(painter, *state.beside(), state.besideSummary(), Theme::instance().of(Severity::Warning));
     drawSeries(painter, state.series(), state.summary(), Theme::instance().accent());

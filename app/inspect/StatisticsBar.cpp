@@ -14,6 +14,7 @@ StatisticsBar::StatisticsBar(ViewState& state)
             [this](const QString& kind) { jumpToNext(Special(kind.toInt())); });
     connect(&state, &ViewState::changed, this, &StatisticsBar::refresh);
     connect(&state, &ViewState::selected, this, &StatisticsBar::refresh);
+    connect(&state, &ViewState::originChanged, this, &StatisticsBar::refresh);
     connect(&Theme::instance(), &Theme::changed, this, &StatisticsBar::refresh);
 }
 
@@ -49,13 +50,14 @@ void StatisticsBar::refresh() {
         return m_selection->setText(coloured(
             muted,
             escaped(fmt::format("{}: {} {}", buffer.name, formatShape(m_state.original().shape), buffer.type.name)) +
-                tr(". Click an element to see it.")));
+                tr(".<br>Click an element to see where it came from.")));
     QString text =
         escaped(buffer.name + formatIndex(buffer.shape, *element)) + " = <b>" + escaped(buffer.text(*element)) + "</b>";
     if (const auto& reference = m_state.beside() ? m_state.beside()->buffer : m_state.series().minus)
         text += coloured(muted, tr(" &nbsp; reference ")) + escaped(reference->text(*element));
     if (buffer.shape.size() > 1)
         text += coloured(muted, tr(" &nbsp; element %1").arg(*element));
-    m_selection->setText(text);
+    // The second line is always there, so that the view above does not jump when the answer comes.
+    m_selection->setText(text + "<br>" + coloured(muted, m_state.origin().toHtmlEscaped() + "&nbsp;"));
 }
 } // namespace wb

@@ -151,6 +151,10 @@ void TableView::drawCell(QPainter& painter, Cell cell, const QRect& area) const 
     if (isMarked || !std::isfinite(value))
         painter.fillRect(area,
                          isMarked ? palette().highlight().color() : Theme::tinted(m_state.scale().of(value), 0.35F));
+    if (m_state.isMarked(elementOf(cell))) {
+        painter.setPen(QColor(markColour));
+        painter.drawRect(area.adjusted(1, 1, -2, -2));
+    }
     painter.setPen((isMarked ? palette().highlightedText() : palette().text()).color());
     painter.drawText(area.adjusted(0, 0, -padding, 0), Qt::AlignRight | Qt::AlignVCenter,
                      fontMetrics().elidedText(textAt(cell.row, cell.column), Qt::ElideRight, area.width()));

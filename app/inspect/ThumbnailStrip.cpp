@@ -23,7 +23,7 @@ void drawCurve(QPainter& painter, const Series& series, const ColourScale& scale
     }
 }
 
-QIcon thumbnailOf(const Buffer& buffer, qreal pixelRatio) {
+QIcon thumbnailOf(const Buffer& buffer, qreal pixelRatio, std::span<const uint64_t> marks) {
     QPixmap pixmap(thumbnailSize * pixelRatio);
     pixmap.setDevicePixelRatio(pixelRatio);
     pixmap.fill(Theme::tinted(Theme::instance().muted(), 0.1F));
@@ -40,8 +40,20 @@ QIcon thumbnailOf(const Buffer& buffer, qreal pixelRatio) {
                           image.width() > area.width()
                               ? image.scaled(area.size() * pixelRatio, Qt::IgnoreAspectRatio, Qt::SmoothTransformation)
                               : image);
+        for (const uint64_t mark : marks) {
+            const uint64_t element = mark / (buffer.count() / series.count());
+            const uint64_t row = element / plane.width % plane.height;
+            painter.fillRect(
+                QRectF(area.left() + area.width() * double(element % plane.width) / double(plane.width) - 1,
+                       area.top() + area.height() * double(row) / double(plane.height) - 1, 3, 3),
+                QColor(markColour));
+        }
     } else if (series.count() > 0) {
         drawCurve(painter, series, scale);
+        for (const uint64_t mark : marks)
+            painter.fillRect(QRectF((thumbnailSize.width() - 2) * double(mark) / double(series.count()), 0, 2,
+                                    thumbnailSize.height()),
+                             QColor(markColour));
     }
     QIcon icon(pixmap);
     icon.addPixmap(pixmap, QIcon::Selected); // or the selection would tint it
@@ -69,11 +81,13 @@ ThumbnailStrip::ThumbnailStrip() {
     fitHeight();
 }
 
-void ThumbnailStrip::show(const std::vector<Buffer>& buffers, int current) {
+void ThumbnailStrip::show(const std::vector<Buffer>& buffers, int current, const ElementSets& marks) {
     const QSignalBlocker quiet(this);
     clear();
     for (const Buffer& buffer : buffers) {
-        auto* item = new QListWidgetItem(thumbnailOf(buffer, devicePixelRatioF()), qt(buffer.name), this);
+        const auto marked = marks.find(buffer.name);
+        const std::span<const uint64_t> elements = marked != marks.end() ? marked->second : std::span<const uint64_t>();
+        auto* item = new QListWidgetItem(thumbnailOf(buffer, devicePixelRatioF(), elements), qt(buffer.name), this);
         item->setToolTip(plainTip(fmt::format("{}: {} {}", buffer.name, formatShape(buffer.shape), buffer.type.name)));
     }
     setCurrentRow(current);

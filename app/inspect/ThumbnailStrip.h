@@ -1,5 +1,5 @@
 #pragma once
-#include "core/buffer/Buffer.h"
+#include "core/insight/Events.h"
 
 #include <QListWidget>
 
@@ -9,6 +9,6 @@ class ThumbnailStrip : public QListWidget {
     Q_OBJECT
 public:
     ThumbnailStrip();
-    void show(const std::vector<Buffer>& buffers, int current);
+    void show(const std::vector<Buffer>& buffers, int current, const ElementSets& marks);
 };
 } // namespace wb

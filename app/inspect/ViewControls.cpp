@@ -4,9 +4,6 @@
 #include "app/common/Widgets.h"
 #include "core/support/Text.h"
 
-#include <QRegularExpression>
-#include <QToolTip>
-
 namespace wb {
 namespace {
 QLineEdit* smallEdit(const QString& name, const QString& placeholder, const QString& tip) {
@@ -18,22 +15,6 @@ QLineEdit* smallEdit(const QString& name, const QString& placeholder, const QStr
     return edit;
 }
 
-// "3, 7", "[3][7]" or "480 x 640". Empty if it is anything else.
-Shape numbersIn(const QString& text) {
-    static const QRegularExpression separators(R"([\s,x×*\[\]]+)");
-    Shape numbers;
-    for (const QString& part : text.split(separators, Qt::SkipEmptyParts)) {
-        const auto number = parseNumber<uint64_t>(part.toStdString());
-        if (!number)
-            return {};
-        numbers.push_back(*number);
-    }
-    return numbers;
-}
-
-void complain(QWidget* field, const QString& reason) {
-    QToolTip::showText(field->mapToGlobal(field->rect().bottomLeft()), reason, field);
-}
 } // namespace
 
 ViewControls::ViewControls(ViewState& state, TableView& table)
@@ -95,9 +76,10 @@ void ViewControls::refresh() {
     showUnlessTyping(m_high, settings.high ? QString::number(*settings.high) : "");
     showUnlessTyping(m_shape, qt(formatShape(settings.shape)));
 
-    const bool hasScale = kind == ViewKind::Image || kind == ViewKind::Plot;
+    const bool hasScale = (kind == ViewKind::Image || kind == ViewKind::Plot) && !m_state.hasOverlay();
     m_field->setVisible(fields.size() > 1 && kind != ViewKind::Table);
-    m_map->setVisible(kind == ViewKind::Image && !m_state.showsColours() && !m_state.series().minus);
+    m_map->setVisible(kind == ViewKind::Image && !m_state.showsColours() && !m_state.series().minus &&
+                      !m_state.scale().isCyclic());
     m_low->setVisible(hasScale);
     m_high->setVisible(hasScale);
     m_shape->setVisible(kind == ViewKind::Image || kind == ViewKind::Table);

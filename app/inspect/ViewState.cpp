@@ -37,7 +37,38 @@ void ViewState::show(const Buffer& buffer, const std::shared_ptr<ViewSettings>& 
     m_original = buffer;
     m_settings = settings;
     m_reference.reset();
+    m_overlay.reset();
+    m_marks.clear();
+    m_origin.clear();
     reload();
+}
+
+void ViewState::overlayWith(const std::optional<Buffer>& numbers, bool areCategories) {
+    m_overlay = numbers;
+    m_showsCategories = areCategories;
+    reload();
+}
+
+void ViewState::mark(const std::vector<uint64_t>& elements) {
+    m_marks = elements;
+    emit changed();
+}
+
+std::vector<uint64_t> ViewState::marks() const {
+    std::vector<uint64_t> elements = m_marks;
+    for (uint64_t& element : elements)
+        element /= originalsPerElement();
+    return elements;
+}
+
+bool ViewState::isMarked(uint64_t element) const {
+    const auto next = std::ranges::lower_bound(m_marks, element * originalsPerElement());
+    return next != m_marks.end() && *next / originalsPerElement() == element;
+}
+
+void ViewState::setOrigin(const QString& text) {
+    m_origin = text;
+    emit originChanged();
 }
 
 void ViewState::compareWith(const std::optional<Buffer>& reference, bool asDifference) {
@@ -53,13 +84,13 @@ void ViewState::reload() {
                            : m_original.shape;
         return withChannelsAsFields(buffer);
     };
-    m_series = {reshaped(m_original)};
+    m_series = {reshaped(m_overlay.value_or(m_original))};
     m_series.field =
         std::min(size_t(std::max(m_settings->field.value_or(0), 0)), m_series.buffer.type.fields.size() - 1);
     m_beside.reset();
-    if (m_reference && m_showsDifference)
+    if (m_reference && !m_overlay && m_showsDifference)
         m_series.minus = reshaped(*m_reference);
-    else if (m_reference)
+    else if (m_reference && !m_overlay)
         m_beside = {reshaped(*m_reference), m_series.field};
 
     const auto adopt = [this](Summaries all) {
@@ -92,8 +123,9 @@ ViewKind ViewState::kind() const {
 
 bool ViewState::showsColours() const {
     const size_t fields = m_series.buffer.type.fields.size();
-    return !m_series.minus && (m_settings->field ? m_settings->field == ViewSettings::asColours && fields >= 3
-                                                 : looksColoured(m_series.buffer));
+    return !m_series.minus && !m_overlay &&
+           (m_settings->field ? m_settings->field == ViewSettings::asColours && fields >= 3
+                              : looksColoured(m_series.buffer));
 }
 
 uint64_t ViewState::slices() const {
@@ -106,6 +138,9 @@ ColourScale ViewState::scale() const {
         range.add(m_besideSummary->statistics);
     if (m_series.minus) // no difference is the middle of the scale
         range.min = -(range.max = std::max({-range.min, range.max, 0.0}));
+    if (m_overlay)
+        return automaticScale(m_series.buffer, range, m_showsCategories ? ColourMap::Categories : m_settings->map,
+                              false);
     const ColourMap map = m_series.minus ? ColourMap::BlueRed : m_settings->map;
     const ColourScale automatic = automaticScale(m_series.buffer, range, map, showsColours());
     const double low = m_settings->low.value_or(automatic.low());
@@ -121,6 +156,7 @@ void ViewState::select(uint64_t element) {
     if (element >= m_series.count())
         return;
     m_settings->selection = element;
+    m_origin.clear();
     m_settings->slice = slices() > 1 ? element / (plane().width * plane().height) : 0;
     emit selected(element);
 }

@@ -31,6 +31,12 @@ public:
     void show(const Buffer& buffer, const std::shared_ptr<ViewSettings>& settings);
     /// `reference` must be comparable with the buffer. It is shown beside it, or taken from it.
     void compareWith(const std::optional<Buffer>& reference, bool asDifference);
+    /// Shows other numbers, one for each element, in place of the values.
+    void overlayWith(const std::optional<Buffer>& numbers, bool areCategories);
+    /// Elements of the original, in ascending order.
+    void mark(const std::vector<uint64_t>& elements);
+    /// What is known of where the selected element came from.
+    void setOrigin(const QString& text);
     /// Call after changing settings that decide what is summarized: the field or the shape.
     void reload();
 
@@ -40,6 +46,12 @@ public:
     const Shape& shape() const { return m_series.buffer.shape; }
     /// The reference, if it is to be shown beside the buffer.
     const std::optional<Series>& beside() const { return m_beside; }
+    bool hasOverlay() const { return m_overlay.has_value(); }
+    std::vector<uint64_t> marks() const;
+    bool isMarked(uint64_t element) const;
+    const QString& origin() const { return m_origin; }
+    /// Where channels are shown as one pixel, that is several elements of the original.
+    uint64_t originalsPerElement() const { return isEmpty() ? 1 : m_original.count() / m_series.count(); }
     ViewSettings& settings() const { return *m_settings; }
     ViewKind kind() const;
     bool showsColours() const;
@@ -62,11 +74,16 @@ public:
 signals:
     void changed();
     void selected(uint64_t element);
+    void originChanged();
 
 private:
     Buffer m_original;
     std::optional<Buffer> m_reference;
     bool m_showsDifference = false;
+    std::optional<Buffer> m_overlay;
+    bool m_showsCategories = false;
+    std::vector<uint64_t> m_marks;
+    QString m_origin;
     std::shared_ptr<ViewSettings> m_settings = std::make_shared<ViewSettings>();
     Series m_series;
     std::optional<Series> m_beside;

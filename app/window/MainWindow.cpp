@@ -4,6 +4,7 @@
 #include "app/common/Theme.h"
 #include "app/common/Widgets.h"
 #include "app/editor/FindingMarks.h"
+#include "app/editor/HeatMargin.h"
 #include "core/engine/LaunchAlone.h"
 #include "core/support/Text.h"
 
@@ -18,7 +19,6 @@
 namespace wb {
 namespace {
 constexpr auto firstExample = "kernels/04_Pictures/02_mandelbrot.cu";
-enum LowerTab { ProblemsTab, OutputTab, TimelineTab };
 
 QSplitter* splitter(const char* name, Qt::Orientation orientation,
                     std::initializer_list<std::pair<QWidget*, int>> parts) {
@@ -42,6 +42,23 @@ std::string countsOf(const Findings& findings) {
             counts += " · " + counted(count, nameOf(severity));
     return counts;
 }
+
+std::string statusOf(const Document& document, bool isChecking) {
+    const ReportPointer& run = document.latestRun();
+    if (!run)
+        return "Not run yet" + countsOf(document.findings());
+    const std::string work = run->compilation.isProgram ? fmt::format("Exit status {} · {}", run->exitStatus,
+                                                                      counted(run->timeline.launches, "launch", "es"))
+                                                        : counted(run->coverage.threads, "thread");
+    const std::optional<Timing> before = document.timingBeforeEdit();
+    const std::string checks = !document.checkAccount().empty() ? document.checkAccount()
+                               : isChecking                     ? "Checking on the simulator…"
+                                                                : "Not checked on the simulator.";
+    return fmt::format("{} · {} {}{} · {}{}{}", work,
+                       readableTime(document.speed() ? document.speed()->timing.medianMs : run->kernelMs),
+                       run->device.timeLabel(), before ? ", " + describeChange(document.speed()->timing, *before) : "",
+                       run->device.title(), countsOf(document.findings()), needsFollowUp(*run) ? " · " + checks : "");
+}
 } // namespace
 
 MainWindow::MainWindow(const QStringList& files) {
@@ -55,6 +72,7 @@ MainWindow::MainWindow(const QStringList& files) {
     layOut();
     connectPanels();
     connectProgramPanels();
+    connectInsightPanels();
 
     m_documents->restoreSession();
     for (const QString& file : files)
@@ -81,6 +99,10 @@ void MainWindow::layOut() {
     m_lowerTabs->addTab(m_problems, tr("Problems"));
     m_lowerTabs->addTab(m_output, tr("Output"));
     m_lowerTabs->addTab(m_timeline, tr("Timeline"));
+    m_lowerTabs->addTab(m_history, tr("History"));
+    m_lowerTabs->addTab(m_costs, tr("Costs"));
+    m_lowerTabs->addTab(m_assembly, tr("Assembly"));
+    m_lowerTabs->addTab(m_timing, tr("Timing"));
 
     addToolBar(m_runBar);
     m_inspector->setMinimumWidth(380); // else it asks for room for the controls of all views at once
@@ -140,7 +162,7 @@ void MainWindow::connectProgramPanels() {
     connect(&m_controller, &RunController::programStarted, this, [this](const std::shared_ptr<ProgramInput>& input) {
         m_isStreaming = true;
         m_output->beginProgram(input);
-        m_lowerTabs->setCurrentIndex(OutputTab);
+        m_lowerTabs->setCurrentWidget(m_output);
     });
     connect(&m_controller, &RunController::printed, m_output, &OutputPane::append);
     connect(&m_controller, &RunController::runningChanged, this,
@@ -148,9 +170,14 @@ void MainWindow::connectProgramPanels() {
     connect(m_timeline, &TimelinePanel::launchRequested, this, &MainWindow::openLaunchAlone);
     connect(m_timeline, &TimelinePanel::stepChosen, this, [this](const Location& location) {
         showBuffers();
-        if (location.file == m_documents->current()->path())
-            editor().goTo(location);
+        showLine(location);
     });
+}
+
+// Unlike reveal(), it leaves the focus and the tab as they are.
+void MainWindow::showLine(const Location& location) {
+    if (location.file == m_documents->current()->path())
+        editor().goTo(location);
 }
 
 void MainWindow::openLaunchAlone(size_t step) {
@@ -175,16 +202,19 @@ void MainWindow::showBuffers() {
                             : !run->timeline.steps.empty() ? tr("There are no buffers at this step.")
                             : run->isOk()                  ? tr("This kernel has no arrays.")
                                                            : tr("The run ended without results.");
-    m_inspector->show(document, m_timeline->buffers(), run ? run->launch.buffers : std::vector<BufferRecipe>(),
-                      whyNone);
+    m_inspector->show(document, m_timeline->buffers(), run, whyNone);
 }
 
 void MainWindow::adopt(Document* document) {
     SourceEditor* editor = document->editor();
     m_assistant.attach(document);
+    new HeatMargin(editor);
+    connect(editor, &SourceEditor::cursorPositionChanged, this, [this, document](int line) {
+        m_assembly->follow({document->path(), line + 1, 0});
+    });
     editor->zoomTo(QSettings().value("zoom").toInt());
     connect(new FindingMarks(editor), &FindingMarks::markClicked, this, [this](int line) {
-        m_lowerTabs->setCurrentIndex(ProblemsTab);
+        m_lowerTabs->setCurrentWidget(m_problems);
         m_problems->selectLine(line);
     });
     connect(document, &Document::stateChanged, this, &MainWindow::refreshStatus);
@@ -218,22 +248,28 @@ void MainWindow::refresh() {
     editor().findChild<FindingMarks*>()->show(findings, document->path());
     m_problems->show(findings, document->path());
     m_problems->setFixesAllowed(document->areFindingsCurrent());
-    m_lowerTabs->setTabText(ProblemsTab, findings.empty() ? tr("Problems") : tr("Problems (%1)").arg(findings.size()));
+    m_lowerTabs->setTabText(m_lowerTabs->indexOf(m_problems),
+                            findings.empty() ? tr("Problems") : tr("Problems (%1)").arg(findings.size()));
     m_runBar->show(*document);
     m_launch->show(*document);
     m_device->show(document->latestPlan());
     m_timeline->show(run);
-    m_lowerTabs->setTabVisible(TimelineTab, run && !run->timeline.steps.empty());
+    m_lowerTabs->setTabVisible(m_lowerTabs->indexOf(m_timeline), run && !run->timeline.steps.empty());
     showBuffers();
+    refreshInsights(*document);
     if ((m_shownRun.lock() != run || !run) && !(m_isStreaming && m_controller.isRunning())) {
         m_shownRun = run;
         if (!std::exchange(m_isStreaming, false) || !run || !run->compilation.isProgram)
             m_output->show(run ? run->output : std::string_view(), run ? run->errorOutput : std::string_view());
-        if (run && !run->output.empty() && !hasErrors(findings))
-            m_lowerTabs->setCurrentIndex(OutputTab);
+        if (run && !run->output.empty() && !hasErrors(findings) && m_lowerTabs->currentWidget() == m_problems)
+            m_lowerTabs->setCurrentWidget(m_output);
     }
-    if (hasErrors(findings))
-        m_lowerTabs->setCurrentIndex(ProblemsTab);
+    // A panel that the user is studying gives way only to the errors of a run, not to those of half-typed code.
+    const bool isStudying = m_lowerTabs->currentIndex() >= m_lowerTabs->indexOf(m_history);
+    if (hasErrors(findings) && (!isStudying || (!document->isRunStale() && m_shownErrors.lock() != run)))
+        m_lowerTabs->setCurrentWidget(m_problems);
+    if (hasErrors(findings) && !document->isRunStale())
+        m_shownErrors = run;
     refreshStatus();
 }
 
@@ -243,7 +279,6 @@ void MainWindow::refreshStatus() {
         return;
     setWindowTitle(document->name().replace("[*]", "[*][*]") + "[*] – Warpbench");
     setWindowModified(document->isModified());
-    const ReportPointer& run = document->latestRun();
     const bool isBroken = hasErrors(document->findings());
     m_inspector->setStaleNote(!document->isRunStale()          ? ""
                               : isBroken                       ? tr("Stale: the last good run")
@@ -252,14 +287,7 @@ void MainWindow::refreshStatus() {
     if (m_controller.isRunning())
         return m_status->setText(tr("Running…"));
     m_progress->hide();
-    std::string status = "Not run yet";
-    if (run)
-        status = fmt::format("{} · {} {} · {}",
-                             run->compilation.isProgram ? fmt::format("Exit status {} · {}", run->exitStatus,
-                                                                      counted(run->timeline.launches, "launch", "es"))
-                                                        : counted(run->coverage.threads, "thread"),
-                             readableTime(run->kernelMs), run->device.timeLabel(), run->device.title());
-    m_status->setText(qt(status + countsOf(document->findings())));
+    m_status->setText(qt(statusOf(*document, m_controller.isChecking())));
 }
 
 SourceEditor* MainWindow::reveal(const Location& location) {

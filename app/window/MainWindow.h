@@ -3,6 +3,10 @@
 #include "app/document/DocumentTabs.h"
 #include "app/editor/CodeAssistant.h"
 #include "app/editor/FindBar.h"
+#include "app/insight/AssemblyPanel.h"
+#include "app/insight/CostsPanel.h"
+#include "app/insight/HistoryPanel.h"
+#include "app/insight/TimingPanel.h"
 #include "app/inspect/Inspector.h"
 #include "app/launch/LaunchPanel.h"
 #include "app/problems/ProblemsPanel.h"
@@ -14,7 +18,8 @@
 #include <QMainWindow>
 
 namespace wb {
-/// Lays the panels out, and keeps them showing the current document. Menus.cpp has its menus.
+/// Lays the panels out, and keeps them showing the current document. Menus.cpp has its menus, and
+/// InsightWiring.cpp connects the panels that look deeper into a run.
 class MainWindow : public QMainWindow {
     Q_OBJECT
 public:
@@ -38,6 +43,9 @@ private:
     void onCurrentChanged();
     void refresh();
     void connectProgramPanels();
+    void connectInsightPanels();
+    void refreshInsights(const Document& document);
+    void showLine(const Location& location);
     void showBuffers();
     void openLaunchAlone(size_t step);
     void refreshStatus();
@@ -69,10 +77,15 @@ private:
     ProblemsPanel* m_problems = new ProblemsPanel;
     OutputPane* m_output = new OutputPane;
     TimelinePanel* m_timeline = new TimelinePanel;
+    HistoryPanel* m_history = new HistoryPanel;
+    CostsPanel* m_costs = new CostsPanel;
+    AssemblyPanel* m_assembly = new AssemblyPanel(m_engine);
+    TimingPanel* m_timing = new TimingPanel;
     bool m_isStreaming = false; ///< The Output pane has had a program's output as it came.
     QLabel* m_status = new QLabel;
     QProgressBar* m_progress = new QProgressBar;
     std::weak_ptr<const Report> m_shownRun;
+    std::weak_ptr<const Report> m_shownErrors;
     LatestJob m_saving;
 };
 } // namespace wb

@@ -96,6 +96,8 @@ QList<QAction*> MainWindow::addRunMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&Run"));
     menu->addActions(m_runBar->menuActions());
     menu->addSeparator();
+    menu->addAction(tr("Compare with Si&mulator"), Qt::CTRL | Qt::SHIFT | Qt::Key_D, m_inspector,
+                    &Inspector::compareWithSimulator);
     return {
         menu->addAction(tr("Try &Awkward Sizes"), Qt::CTRL | Qt::Key_T, &m_controller, &RunController::tryAwkwardSizes),
         menu->addAction(tr("Copy as C&ommand"), this, &MainWindow::copyCommand)};
@@ -133,6 +135,14 @@ void MainWindow::addViewMenu() {
     for (int kind = 0; kind < kinds.size(); ++kind)
         menu->addAction(kinds[kind], Qt::CTRL | Qt::Key(Qt::Key_1 + kind), this,
                         [this, kind] { m_inspector->chooseView(ViewKind(kind)); });
+    menu->addSeparator();
+    for (int number = 5;
+         const auto& [text, panel] : std::initializer_list<std::pair<QString, QWidget*>>{{tr("Histo&ry"), m_history},
+                                                                                         {tr("&Costs"), m_costs},
+                                                                                         {tr("&Assembly"), m_assembly},
+                                                                                         {tr("Ti&ming"), m_timing}})
+        menu->addAction(text, Qt::CTRL | Qt::Key(Qt::Key_0 + number++), this,
+                        [this, panel = panel] { m_lowerTabs->setCurrentWidget(panel); });
     menu->addSeparator();
     menu->addAction(tr("&Next Panel"), Qt::Key_F6, this, [this] {
         const std::array<QWidget*, 5> panels{m_documents, m_launch, m_inspector, m_lowerTabs, m_device};

@@ -1,10 +1,15 @@
 #include "app/window/RunController.h"
 
+#include "app/common/Strings.h"
 #include "core/engine/AwkwardSizes.h"
 
 namespace wb {
 namespace {
 constexpr int pauseMs = 110;
+constexpr double checkSeconds = 20;
+constexpr double briefTimingSeconds = 0.05;
+constexpr double fullTimingSeconds = 0.5;
+constexpr double slowestTimedUnaskedMs = 50; // the next run has to wait for a timing to end
 
 // In the window, a wrong call is one more thing for the Problems list.
 Report reportOf(const Error& error) {
@@ -61,6 +66,8 @@ void RunController::stop() {
     m_pause.stop();
     m_planning.stop();
     m_running.stop();
+    m_checking.stop();
+    m_timing.stop();
     emit runningChanged();
 }
 
@@ -88,6 +95,8 @@ Supervision RunController::supervisionFor(const std::stop_token& stop) {
 
 void RunController::start(Request::Goal goal, bool mayRunHostCode) {
     m_planning.stop();
+    if (goal == Request::Goal::Run)
+        m_timing.stop();
     Request request = requestFor(goal);
     request.mayRunHostCode = mayRunHostCode;
     const auto work = [this, request](const std::stop_token& stop) {
@@ -99,13 +108,58 @@ void RunController::start(Request::Goal goal, bool mayRunHostCode) {
     const auto deliver = [this, goal, mayRunHostCode, document = m_document,
                           revision = m_document->revision()](const ReportPointer& report) {
         emit runningChanged();
-        if (document && document->accept(report, revision))
+        if (document && document->accept(report, revision)) {
+            if (report->hasRun)
+                followUp(document);
             emit reported(document);
-        else if (document && document == m_document)
+        } else if (document && document == m_document) {
             start(goal,
                   mayRunHostCode && !(report->hasRun && report->compilation.isProgram)); // never twice for one command
+        }
     };
     (goal == Request::Goal::Run ? m_running : m_planning).start(work, deliver);
+    emit runningChanged();
+}
+
+void RunController::followUp(Document* document) {
+    const ReportPointer run = document->latestRun();
+    m_checking.stop();
+    if (needsFollowUp(*run))
+        m_checking.start(
+            [this, run](const std::stop_token& stop) { return wb::followUp(m_replayer, *run, checkSeconds, {stop}); },
+            [this, run, document = QPointer(document)](const FollowUp& result) {
+                if (document)
+                    document->acceptFollowUp(run, result);
+                emit reported(document);
+            });
+    if (canBeTimed(*run) && run->kernelMs <= slowestTimedUnaskedMs)
+        time(document, briefTimingSeconds);
+}
+
+void RunController::time(Document* document, double seconds) {
+    const ReportPointer run = document->latestRun();
+    m_timing.start([this, run, seconds](const std::stop_token& stop) { return speedOf(m_engine, *run, seconds, stop); },
+                   [this, run, document = QPointer(document)](const Result<Speed>& speed) {
+                       if (document && speed)
+                           document->acceptSpeed(run, *speed);
+                       emit timed(speed ? QString() : qt(speed.error().message));
+                   });
+}
+
+void RunController::timeAgain() {
+    if (m_document->latestRun() && canBeTimed(*m_document->latestRun()))
+        time(m_document, fullTimingSeconds);
+}
+
+void RunController::sweep(const std::vector<SweepAxis>& axes) {
+    m_running.start(
+        [this, axes, request = requestFor(Request::Goal::Run)](const std::stop_token& stop) {
+            return wb::sweep(m_engine, request, axes, std::nullopt, supervisionFor(stop));
+        },
+        [this, document = m_document](const Result<Sweep>& result) {
+            emit runningChanged();
+            emit swept(document, result.value_or(Sweep()), result ? QString() : qt(result.error().message));
+        });
     emit runningChanged();
 }
 

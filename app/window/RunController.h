@@ -1,7 +1,7 @@
 #pragma once
 #include "app/common/LatestJob.h"
 #include "app/document/Document.h"
-#include "core/engine/Engine.h"
+#include "core/insight/Sweep.h"
 
 #include <QPointer>
 #include <QTimer>
@@ -29,15 +29,24 @@ public:
     /// Runs a kernel, but only builds a program.
     void preview();
     void tryAwkwardSizes();
+    /// Times the latest run, for longer than happens by itself.
+    void timeAgain();
+    void sweep(const std::vector<SweepAxis>& axes);
     void stop();
     void survey();
     bool isRunning() const { return m_running.isBusy(); }
-    /// Nothing runs, is being compiled, or waits for a pause in the typing.
-    bool isIdle() const { return !isRunning() && !m_planning.isBusy() && !m_pause.isActive(); }
+    bool isChecking() const { return m_checking.isBusy(); }
+    /// Nothing runs, is being compiled, checked or timed, or waits for a pause in the typing.
+    bool isIdle() const {
+        return !isRunning() && !isChecking() && !m_timing.isBusy() && !m_planning.isBusy() && !m_pause.isActive();
+    }
 
 signals:
     void reported(wb::Document* document);
     void runningChanged();
+    /// `failure` is "" if the document has its speed now.
+    void timed(const QString& failure);
+    void swept(wb::Document* document, const wb::Sweep& sweep, const QString& failure);
     void progressed(double fraction);
     void programStarted(const std::shared_ptr<wb::ProgramInput>& input);
     void printed(const std::string& text, bool isError);
@@ -48,12 +57,17 @@ private:
     void start(Request::Goal goal, bool mayRunHostCode = false);
     Supervision supervisionFor(const std::stop_token& stop);
     void onPause();
+    void followUp(Document* document);
+    void time(Document* document, double seconds);
 
     Engine& m_engine;
     Settings m_settings;
     QPointer<Document> m_document;
     QMetaObject::Connection m_edits;
     QTimer m_pause;
+    Replayer m_replayer;
+    LatestJob m_checking;
+    LatestJob m_timing;
     LatestJob m_planning;
     LatestJob m_running;
     LatestJob m_surveying;

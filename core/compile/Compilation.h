@@ -10,6 +10,7 @@ struct CompileRequest {
     std::string kernel;            ///< If it is empty, a file with a main() is built as a program.
     bool kernelIsOptional = false; ///< If there is no such kernel, take the first and say nothing.
     bool checksAll = false;        ///< Instantiate every template kernel, since only that shows its errors.
+    bool expectsMore = false;      ///< Then precompiling the library headers pays.
 };
 
 struct CompiledKernel {

@@ -29,6 +29,9 @@ struct Nvrtc::Functions {
 };
 
 namespace {
+constexpr auto mainName = "warpbench.cu";
+constexpr int firstWithPrecompiledHeaders = 12080;
+
 std::vector<const char*> pointersTo(const std::vector<std::string>& strings) {
     std::vector<const char*> pointers(strings.size());
     std::ranges::transform(strings, pointers.begin(), &std::string::c_str);
@@ -132,7 +135,25 @@ std::vector<std::string> Nvrtc::flagsFor(const CompileOptions& options) const {
 }
 
 NvrtcOutput Nvrtc::compile(const std::vector<Source>& files, const std::vector<std::string>& nameExpressions,
-                           const CompileOptions& options) const {
+                           const CompileOptions& options, const std::string& preamble) const {
+    const std::string prelude = "#include <warpbench_prelude.h>\n";
+    std::vector<std::string> flags = flagsFor(options);
+    if (!preamble.empty() && m_version >= firstWithPrecompiledHeaders) {
+        const std::string key = preamble + joined(flags, " ");
+        flags.push_back(m_headers.flagFor(key));
+        NvrtcOutput output = compileAfter(prelude + preamble + "#pragma nv_hdrstop\n", files, nameExpressions, flags);
+        m_headers.adopt(key);
+        flags.pop_back();
+        // Trouble within the preamble, such as a missing header or a full disk, is told properly only without it.
+        if (!contains(output.log, "catastrophic error") && !contains(output.log, mainName))
+            return output;
+    }
+    return compileAfter(prelude, files, nameExpressions, flags);
+}
+
+NvrtcOutput Nvrtc::compileAfter(const std::string& head, const std::vector<Source>& files,
+                                const std::vector<std::string>& nameExpressions,
+                                const std::vector<std::string>& flags) const {
     const Functions& call = *m_functions;
     NvrtcOutput output;
     std::vector<std::string> texts;
@@ -140,16 +161,15 @@ NvrtcOutput Nvrtc::compile(const std::vector<Source>& files, const std::vector<s
         output.image.userFiles.push_back(file.path);
         texts.push_back(withLineMark(file));
     }
-    const std::string main = "#include <warpbench_prelude.h>\n" + texts[0];
+    const std::string main = head + texts[0];
     void* program = nullptr;
-    if (call.create(&program, main.c_str(), "warpbench.cu", int(files.size()), pointersTo(texts).data(),
+    if (call.create(&program, main.c_str(), mainName, int(files.size()), pointersTo(texts).data(),
                     pointersTo(output.image.userFiles).data()) != 0) {
         output.log = "nvrtc: error: it could not start";
         return output;
     }
     for (const std::string& expression : nameExpressions)
         call.addName(program, expression.c_str());
-    const std::vector<std::string> flags = flagsFor(options);
     output.succeeded = call.compile(program, int(flags.size()), pointersTo(flags).data()) == 0;
     output.log = call.log.of(program);
     std::erase(output.log, '\0'); // one stands between the messages of ptxas and its errors

@@ -1,4 +1,5 @@
 #pragma once
+#include "core/compile/LibraryHeaders.h"
 #include "core/compile/Toolkits.h"
 #include "core/device/KernelImage.h"
 #include "core/source/Outline.h"
@@ -28,17 +29,22 @@ public:
     /// Why it cannot serve, or "".
     std::string objectionTo(const CompileOptions& options) const;
 
-    /// The first file is the main one. The others can be included by their paths.
+    /// The first file is the main one. The others can be included by their paths. A `preamble` of its first directives
+    /// is precompiled, or taken from the time before.
     NvrtcOutput compile(const std::vector<Source>& files, const std::vector<std::string>& nameExpressions,
-                        const CompileOptions& options) const;
+                        const CompileOptions& options, const std::string& preamble = {}) const;
 
 private:
     struct Functions;
     std::vector<std::string> flagsFor(const CompileOptions& options) const;
+    NvrtcOutput compileAfter(const std::string& head, const std::vector<Source>& files,
+                             const std::vector<std::string>& nameExpressions,
+                             const std::vector<std::string>& flags) const;
 
     Toolkit m_toolkit;
     int m_version = 0;
     std::vector<int> m_architectures;
     std::shared_ptr<Functions> m_functions;
+    mutable LibraryHeaders m_headers;
 };
 } // namespace wb

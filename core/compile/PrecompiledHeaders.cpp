@@ -22,10 +22,6 @@ void forgetOldest(const Path& cache) {
         std::filesystem::remove_all(entries[index], ignored);
 }
 
-std::string stampOf(const Path& file) {
-    std::error_code ignored;
-    return std::to_string(std::filesystem::last_write_time(file, ignored).time_since_epoch().count());
-}
 } // namespace
 
 std::vector<std::string> precompiledHeaderFlags(const std::vector<std::string>& command,

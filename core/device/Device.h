@@ -1,5 +1,6 @@
 #pragma once
 #include "core/buffer/Buffer.h"
+#include "core/device/Inquiry.h"
 #include "core/device/LaunchRules.h"
 #include "core/support/Limits.h"
 
@@ -11,8 +12,11 @@ using DeviceAddress = uint64_t;
 struct LaunchOptions {
     /// 0 stands for the default, which on the simulator counts from the end of the latest block.
     double timeoutSeconds = 0;
-    bool checks = true; ///< Simulator: races and uninitialized reads. Bounds are always checked.
+    bool checks = true; ///< For races and uninitialized reads. Bounds are always checked.
     bool trial = false; ///< Simulator: run a sample of the blocks, and report footprints instead of findings.
+    /// Simulator: take the first, the last and then scattered blocks, and stop after this long with no complaint.
+    double budgetSeconds = 0;
+    Inquiry inquiry; ///< Simulator.
 };
 
 struct KernelCall {
@@ -38,6 +42,17 @@ struct LaunchOutcome {
     double kernelMs = 0;
     bool completed = false; ///< Every thread ran to its end.
     std::vector<Footprint> footprints;
+    uint64_t finishedBlocks = 0; ///< Simulator.
+    Answer answer;
+};
+
+/// Of many launches with the same inputs.
+struct Timing {
+    double medianMs = 0;
+    double lowMs = 0; ///< The middle half of the launches lies between these two.
+    double highMs = 0;
+    int launches = 0;
+    double peakBytesPerSecond = 0; ///< Of the device's memory, or 0.
 };
 
 enum class Residence { Device, Managed, Pinned }; ///< The host can use the address of the last two itself.
@@ -51,15 +66,21 @@ class Device {
 public:
     virtual ~Device() = default;
 
+    /// Does now what would slow down the first run that keeps its inputs.
+    virtual Result<> prepareForMore() { return {}; }
     /// Replaces the loaded module. Its variables start from their initializers.
     virtual Result<> load(const ModuleImage& image) = 0;
-    /// Gives the buffer's contents to the device, until releaseAll().
-    virtual Result<DeviceAddress> place(const Buffer& buffer) = 0;
+    /// Gives the buffer's contents to the device, until releaseAll(). On a GPU, an `inputId` other than 0 names bytes
+    /// that nobody changes, the GPU included, so that it may keep them for the next run.
+    virtual Result<DeviceAddress> place(const Buffer& buffer, uint64_t inputId) = 0;
     /// Ties a buffer to a __device__ or __constant__ variable of the module. `overwrite` sets the variable from it.
     virtual Result<> placeVariable(const std::string& symbol, const Buffer& buffer, bool overwrite) = 0;
     virtual Result<LaunchOutcome> launch(const KernelCall& call, const ProgressHandler& progress) = 0;
-    /// Brings the bytes and the written map of every placed buffer up to date.
-    virtual Result<> readBack() = 0;
+    /// Launches again and again for about `seconds`, each time from what was placed.
+    virtual Result<Timing> time(const KernelCall& call, double seconds) = 0;
+    /// Brings the bytes and the written map of every placed buffer up to date. An input with an id stays as it is: if
+    /// the kernel has changed it, a new buffer is returned.
+    virtual Result<std::vector<Buffer>> readBack() = 0;
     virtual void releaseAll() = 0;
     /// The rest serves whole programs. The caller has checked that each range lies within an allocation or a variable.
     virtual Result<DeviceAddress> allocate(const std::string& name, uint64_t bytes, Residence residence) = 0;

@@ -13,6 +13,8 @@ using namespace std::chrono_literals;
 constexpr double trialSeconds = 0.25;
 constexpr auto compileGrace = 700ms; // an outdated compilation is cheaper to finish than a compiler is to restart
 
+constexpr auto timingGrace = 400ms; // and so is an outdated timing, beside opening the GPU again
+
 CompileOptions compileOptionsOf(const Request& request, const DeviceChoice& device) {
     return {device.architecture, request.launch.defines, request.includeFolders, request.launch.flags,
             device.driverVersion};
@@ -30,19 +32,6 @@ Result<> checkRequest(const Request& request) {
     return {};
 }
 
-Result<RunRequest> runRequestFor(const CompiledKernel& kernel, const Launch& launch) {
-    RunRequest run{.call = {kernel.symbol, launch.geometry, packParameters(kernel.signature, launch), {}}};
-    for (const BufferRecipe& recipe : launch.buffers) {
-        const Argument& argument = *std::ranges::find(kernel.signature.arguments, recipe.name, &Argument::name);
-        WB_TRY(buffer, makeBuffer(recipe).map_error(about(recipe.name)));
-        if (argument.kind == Argument::Kind::Variable) // it always holds something
-            buffer.written = {};
-        run.bindings.push_back({buffer, argument.parameter, argument.offset, argument.symbol,
-                                recipe.contents.kind != Contents::Kind::Keep});
-    }
-    return run;
-}
-
 Finding findingOf(const Error& error) {
     return {.id = error.code == ErrorCode::WorkerDied ? "worker-died"
                   : error.code == ErrorCode::TimedOut ? "worker-timeout"
@@ -54,6 +43,7 @@ Finding findingOf(const Error& error) {
 Engine::Engine()
     : m_compiler(programFolder() / "warpbench-compile-worker", "compiler"),
       m_runner(programFolder() / "warpbench-run-worker", "process that runs kernels"),
+      m_lister(programFolder() / "warpbench-compile-worker", "disassembler", Worker::Priority::Low),
       m_trialRunner(programFolder() / "warpbench-run-worker", "process that tries launches") {}
 
 GpuSurvey Engine::survey(bool withFreeMemory) {
@@ -77,6 +67,17 @@ Result<Assistance> Engine::assist(const AssistRequest& request, const std::stop_
     return m_compiler.call<Assistance>(request, {stop, limits::compileTime, compileGrace});
 }
 
+Result<Listing> Engine::listing(const Report& compiled, ListingRequest::Language language,
+                                const std::stop_token& stop) {
+    const Compilation& compilation = compiled.compilation;
+    const ListingRequest request{
+        language,
+        compilation.image,
+        compilation.kernel ? compilation.kernel->symbol : "",
+        {.architecture = compiled.device.architecture, .driverVersion = compiled.device.driverVersion}};
+    return m_lister.call<Listing>(request, {stop, limits::compileTime});
+}
+
 Result<Report> Engine::handle(const Request& request, const Supervision& supervision) {
     WB_CHECK(checkRequest(request));
     Report report;
@@ -87,6 +88,7 @@ Result<Report> Engine::handle(const Request& request, const Supervision& supervi
         return tl::unexpected(outcome.error());
     if (!outcome)
         report.findings.push_back(findingOf(outcome.error()));
+    report.request = request;
     explain(report.findings);
     return report;
 }
@@ -101,12 +103,17 @@ std::optional<Message> Engine::headStartFor(const Request& request) {
 }
 
 Result<> Engine::advance(const Request& request, const Supervision& supervision, Report& report) {
+    if (auto planned = request.goal != Request::Goal::Check ? m_latestPlan.find(request) : std::nullopt) {
+        report = std::move(*planned);
+        return request.goal == Request::Goal::Run ? run(request, supervision, report) : Result<>();
+    }
+    const auto began = LatestPlan::Time::clock::now();
     m_compiler.prepare(headStartFor(request)); // it works while the driver starts
     const GpuSurvey gpus = mayUseGpu(request.device) ? survey() : GpuSurvey();
     WB_TRY(choice, chooseDevice(request.device, request.architecture, gpus));
     report.device = choice;
     if (request.goal != Request::Goal::Check)
-        m_runner.prepare(PrepareRequest{choice.device});
+        m_runner.prepare(PrepareRequest{choice.device, request.expectsMore});
     WB_CHECK(compile(request, supervision.stop, report));
     if (request.device == "auto" && choice.device.isGpu() && report.compilation.nvrtcVersion == 0) {
         const GpuSurvey none{.problem = fmt::format("no NVRTC here suits the {} and its driver (see the set-up check)",
@@ -124,13 +131,15 @@ Result<> Engine::advance(const Request& request, const Supervision& supervision,
         return {};
     }
     WB_CHECK(plan(request, supervision.stop, report));
+    if (request.expectsMore && !supervision.stop.stop_requested()) // a trial that was stopped has taught nothing
+        m_latestPlan.keep(request, report, began);
     return request.goal == Request::Goal::Run && report.isOk() ? run(request, supervision, report) : Result<>();
 }
 
 Result<> Engine::compile(const Request& request, const std::stop_token& stop, Report& report) {
     const Stopwatch stopwatch;
-    CompileRequest job{request.source, compileOptionsOf(request, report.device), request.launch.kernel,
-                       request.kernelIsOptional, request.goal == Request::Goal::Check};
+    CompileRequest job{request.source,           compileOptionsOf(request, report.device), request.launch.kernel,
+                       request.kernelIsOptional, request.goal == Request::Goal::Check,     request.expectsMore};
     if (!contains(job.source.text, "\n")) // to a compiler, a lone CR ends no comment
         std::ranges::replace(job.source.text, '\r', '\n');
     if (const RepairedText repaired = request.repairs ? repairPaste(job.source.text) : RepairedText();
@@ -158,15 +167,14 @@ Result<> Engine::compile(const Request& request, const std::stop_token& stop, Re
 std::optional<LaunchOutcome> Engine::trial(const Report& report, const Launch& launch, const std::stop_token& stop) {
     const CompiledKernel& kernel = report.compilation.kernel.value();
     const DeviceInfo simulator = simulatorInfo(report.device.device.architecture);
-    auto request = checkLaunch({launch.geometry.grid, launch.geometry.block, 0}, kernel.resources, simulator)
-                       ? badInput("")
-                       : runRequestFor(kernel, launch);
-    if (!request)
+    auto bound = checkLaunch({launch.geometry.grid, launch.geometry.block, 0}, kernel.resources, simulator)
+                     ? badInput("")
+                     : boundCallOf(kernel, launch, report.inputs);
+    if (!bound)
         return std::nullopt;
-    request->device = simulator;
-    request->image = {report.compilation.image.ptx, {}, {}};
-    request->call.options = {trialSeconds, true, true};
-    const auto reply = m_trialRunner.call<RunReply>(*request, {stop, 10s, 1s});
+    bound->call.options = {trialSeconds, true, true};
+    const RunRequest request{simulator, {report.compilation.image.ptx, {}, {}}, *bound, RunRequest::Purpose::Replay};
+    const auto reply = m_trialRunner.call<RunReply>(request, {stop, 10s, 1s});
     return reply ? std::optional(reply->outcome) : std::nullopt;
 }
 
@@ -192,24 +200,48 @@ Result<> Engine::plan(const Request& request, const std::stop_token& stop, Repor
     return {};
 }
 
-Result<> Engine::run(const Request& request, const Supervision& supervision, Report& report) {
-    const CompiledKernel& kernel = report.compilation.kernel.value();
-    WB_TRY(job, runRequestFor(kernel, report.launch));
-    job.device = report.device.device;
-    job.image = report.compilation.image;
-    job.call.options = request.options;
-    const auto reply = m_runner.call<RunReply>(job, {supervision.stop}, [&](const Message& message) {
-        if (const auto* progress = std::get_if<Progress>(&message); progress && supervision.onProgress)
-            supervision.onProgress(progress->fraction);
-    });
+// A GPU that has failed is of no use to that process again.
+Result<RunReply> Engine::callRunner(const RunRequest& request, const Worker::Patience& patience,
+                                    const Worker::Listener& listener) {
+    Result<RunReply> reply = m_runner.call<RunReply>(request, patience, listener);
     if (reply ? reply->isDeviceLost : reply.error().code == ErrorCode::Unavailable)
         m_runner.kill();
+    return reply;
+}
+
+Result<Timing> Engine::time(const Report& run, double seconds, const std::stop_token& stop) {
+    WB_TRY(bound, boundCallOf(run.compilation.kernel.value(), run.launch, run.inputs));
+    bound.call.options = run.request.options;
+    const RunRequest request{run.device.device, run.compilation.image, bound, RunRequest::Purpose::Timing, seconds};
+    return callRunner(request, {.stop = stop, .grace = timingGrace}).map([](const RunReply& reply) {
+        return reply.timing;
+    });
+}
+
+Result<> Engine::run(const Request& request, const Supervision& supervision, Report& report) {
+    const CompiledKernel& kernel = report.compilation.kernel.value();
+    const DeviceInfo& device = report.device.device;
+    if (request.expectsMore) {
+        const KeptInputs earlier = (std::scoped_lock(m_mutex), m_inputs);
+        WB_TRY(inputs, keepInputs(kernel.signature, report.launch, device.isGpu(), earlier));
+        const std::scoped_lock lock(m_mutex);
+        m_inputs = report.inputs = inputs;
+    }
+    WB_TRY(bound, boundCallOf(kernel, report.launch, report.inputs));
+    if (!device.isGpu())
+        WB_CHECK(copyKeptInputs(bound));
+    bound.call.options = request.options;
+    const auto reply =
+        callRunner({device, report.compilation.image, bound}, {supervision.stop}, supervision.listener());
+    if (request.expectsMore && (!reply || reply->isDeviceLost)) // the next one opens the GPU while the user reads
+        m_runner.prepare(PrepareRequest{device, true});
     WB_CHECK(reply);
+
     report.hasRun = true;
     report.output = reply->outcome.output;
     report.kernelMs = reply->outcome.kernelMs;
-    for (const Binding& binding : reply->hasResults ? job.bindings : std::vector<Binding>())
-        report.buffers.push_back(binding.buffer);
+    if (!reply->isDeviceLost)
+        report.buffers = buffersOf(bound, reply->changedInputs);
 
     Findings findings = reply->outcome.findings;
     if (reply->outcome.completed && !hasErrors(findings))

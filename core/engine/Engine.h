@@ -1,6 +1,5 @@
 #pragma once
-#include "core/engine/Request.h"
-#include "core/engine/Worker.h"
+#include "core/engine/LatestPlan.h"
 
 namespace wb {
 /// What the window and the command line both call. It owns the workers, and never loads the driver, NVRTC or user code
@@ -13,6 +12,11 @@ public:
     Result<Report> handle(const Request& request, const Supervision& supervision = {});
     Result<Assistance> assist(const AssistRequest& request, const std::stop_token& stop);
 
+    Result<Listing> listing(const Report& compiled, ListingRequest::Language language, const std::stop_token& stop);
+    /// Of a kernel that has run on a GPU.
+    Result<Timing> time(const Report& run, double seconds, const std::stop_token& stop);
+    /// Runs the first and the last blocks on the simulator, to see how the kernel uses its buffers.
+    std::optional<LaunchOutcome> trial(const Report& report, const Launch& launch, const std::stop_token& stop);
     /// Asks the driver once, unless free memory is wanted.
     GpuSurvey survey(bool withFreeMemory = false);
     Result<std::vector<ToolkitReport>> toolkits(const CompileOptions& options);
@@ -24,12 +28,16 @@ private:
     Result<> plan(const Request& request, const std::stop_token& stop, Report& report);
     Result<> run(const Request& request, const Supervision& supervision, Report& report);
     Result<> runProgram(const Request& request, const Supervision& supervision, Report& report);
-    std::optional<LaunchOutcome> trial(const Report& report, const Launch& launch, const std::stop_token& stop);
+    Result<RunReply> callRunner(const RunRequest& request, const Worker::Patience& patience,
+                                const Worker::Listener& listener = {});
 
     Worker m_compiler;
     Worker m_runner;
+    Worker m_lister;      ///< Of its own, so that no compilation waits for a long listing.
     Worker m_trialRunner; ///< Of its own, so that planning goes on during a long run.
     std::mutex m_mutex;
     std::optional<GpuSurvey> m_survey;
+    KeptInputs m_inputs; ///< Of the latest run.
+    LatestPlan m_latestPlan;
 };
 } // namespace wb

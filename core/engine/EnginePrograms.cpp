@@ -60,6 +60,7 @@ Result<> Engine::runProgram(const Request& request, const Supervision& supervisi
     report.exitStatus = reply->exitStatus;
     report.kernelMs = reply->kernelMs;
     report.timeline = std::move(reply->timeline);
+    report.recorded = std::move(reply->recorded);
     if (report.arena)
         report.buffers = report.timeline.buffersAfter(report.timeline.steps.size() - 1, report.arena);
     if (reply->exitStatus != 0 && !hasErrors(report.findings))

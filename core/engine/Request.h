@@ -2,7 +2,9 @@
 #include "core/compile/Compilation.h"
 #include "core/device/Device.h"
 #include "core/engine/DeviceChoice.h"
+#include "core/engine/Inputs.h"
 #include "core/engine/ProgramStreams.h"
+#include "core/engine/Worker.h"
 #include "core/launch/Coverage.h"
 #include "core/launch/Inference.h"
 #include "core/program/Timeline.h"
@@ -27,6 +29,7 @@ struct Request {
     bool repairs = false;
     bool kernelIsOptional = false;          ///< If the file no longer has launch.kernel, take its first.
     std::vector<std::string> requiredNames; ///< Arguments that the kernel must have.
+    bool expectsMore = false;               ///< Keep workers, headers and inputs ready for the next request.
 
     /// The rest is for whole programs. Host code is the user's own native code, so it runs only when they say so.
     enum class Snapshots { None, AtTheEnd, EveryStep };
@@ -34,7 +37,6 @@ struct Request {
     std::vector<std::string> programArguments;
     Path workingFolder; ///< By default `dataFolder`.
     Snapshots snapshots = Snapshots::None;
-    bool expectsMore = false; ///< Start the next worker at once.
 };
 
 /// How a caller follows and ends a request. The handlers may be called from any thread.
@@ -44,26 +46,39 @@ struct Supervision {
     std::function<void()> onProgramStart;
     OutputHandler onOutput;
     std::shared_ptr<ProgramInput> input;
+
+    /// Passes a worker's progress on.
+    Worker::Listener listener() const {
+        return [this](const Message& message) {
+            if (const auto* progress = std::get_if<Progress>(&message); progress && onProgress)
+                onProgress(progress->fraction);
+        };
+    }
 };
 
 /// All that is known after a request. Each part is there only if the request got that far.
 struct Report {
+    Request request;
     Findings findings;
     DeviceChoice device;
     Compilation compilation; ///< Its findings have moved to `findings`.
+
     InferredLaunch inferred;
     Launch launch;
     Coverage coverage;
+    KeptInputs inputs;
     std::vector<Buffer> buffers;
     std::string output;
     std::string errorOutput;
     int exitStatus = 0;
     Timeline timeline;
     SharedBytes arena; ///< The contents that the timeline refers to.
+    std::vector<RecordedLaunch> recorded;
     bool hasRun = false;
     double kernelMs = 0; ///< Simulator time is wall time, with the checks.
     double compileMs = 0;
 
     bool isOk() const { return !hasErrors(findings) && launch.errors.empty(); }
 };
+using ReportPointer = std::shared_ptr<const Report>;
 } // namespace wb

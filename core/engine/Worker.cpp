@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <spawn.h>
 #include <sys/eventfd.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -93,6 +94,8 @@ Result<> Worker::ensureRunning() {
     if (error != 0)
         return fail(ErrorCode::Unavailable, "Cannot start {}: {}.", m_program.string(),
                     std::generic_category().message(error));
+    if (m_priority == Priority::Low)
+        setpriority(PRIO_PGRP, id_t(m_process), getpriority(PRIO_PROCESS, 0) + 10);
     m_channel = std::move(channel);
     return {};
 }

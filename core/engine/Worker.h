@@ -20,8 +20,11 @@ public:
     /// Gets each message that comes before the reply.
     using Listener = std::function<void(Message&)>;
 
+    enum class Priority { Normal, Low };
+
     /// `role` names it in errors: "compiler".
-    Worker(Path program, std::string role) : m_program(std::move(program)), m_role(std::move(role)) {}
+    Worker(Path program, std::string role, Priority priority = Priority::Normal)
+        : m_program(std::move(program)), m_role(std::move(role)), m_priority(priority) {}
     Worker(const Worker&) = delete;
     Worker& operator=(const Worker&) = delete;
     ~Worker();
@@ -47,6 +50,7 @@ private:
 
     Path m_program;
     std::string m_role;
+    Priority m_priority;
     std::mutex m_mutex;
     pid_t m_process = 0;
     std::unique_ptr<Channel> m_channel;

@@ -1,7 +1,6 @@
 #include "core/gpu/Gpu.h"
 
-#include "core/gpu/Driver.h"
-#include "core/gpu/Poison.h"
+#include "core/gpu/Placements.h"
 #include "core/gpu/StreamCapture.h"
 #include "core/support/Stopwatch.h"
 #include "core/support/Text.h"
@@ -13,6 +12,13 @@
 
 namespace wb {
 namespace {
+constexpr uint64_t launchesAlwaysGuarded = 8;
+constexpr size_t leastTimedLaunches = 3;
+/// Of CUdevice_attribute.
+constexpr int memoryKilohertzAttribute = 36;
+constexpr int busBitsAttribute = 37;
+constexpr int cacheBytesAttribute = 38;
+
 Finding faultFinding(const Driver& driver, Driver::Status status, const std::string& errorOutput) {
     static const std::map<Driver::Status, std::pair<const char*, const char*>> kinds{
         {1, {"invalid-launch", "invalid-configuration"}},
@@ -68,80 +74,63 @@ public:
         if (m_module)
             WB_CHECK(
                 m_driver.check(m_driver.unloadModule(std::exchange(m_module, nullptr)), "unload the previous code"));
+        m_launchCounts.clear();
         m_gridSyncs = functionsThatMention(image.ptx, "%envreg"); // only a cooperative launch fills that register
         return m_driver.check(m_driver.loadModule(&m_module, image.cubin.data()), "load the compiled code");
     }
 
-    Result<DeviceAddress> place(const Buffer& buffer) override {
-        Placed placed{buffer, 0, true};
-        const size_t words = buffer.bytes.size() / 4 + 1;
-        WB_CHECK(m_driver.check(m_driver.allocate(&placed.address, words * 4),
-                                fmt::format("allocate {} for {}", readableBytes(buffer.bytes.size()), buffer.name)));
-        m_placed.push_back(placed);
-        buffer.bytes.prefault();
-        WB_CHECK(buffer.written
-                     ? m_driver.check(m_driver.fillWords(placed.address, poisonWord, words), "fill " + buffer.name)
-                     : upload(placed));
-        return placed.address;
+    Result<> prepareForMore() override { return m_comparer.prepare(); }
+
+    Result<DeviceAddress> place(const Buffer& buffer, uint64_t inputId) override {
+        return m_placements.place(buffer, inputId);
     }
 
     Result<> placeVariable(const std::string& symbol, const Buffer& buffer, bool overwrite) override {
-        Placed placed{buffer, 0, false};
+        DeviceAddress address = 0;
         size_t bytes = 0;
-        WB_CHECK(m_driver.check(m_driver.variable(&placed.address, &bytes, m_module, symbol.c_str()),
-                                "find " + buffer.name));
+        WB_CHECK(m_driver.check(m_driver.variable(&address, &bytes, m_module, symbol.c_str()), "find " + buffer.name));
         if (bytes != buffer.bytes.size())
             return badInput("{} has {} bytes on the GPU, not {}.", buffer.name, bytes, buffer.bytes.size());
-        m_placed.push_back(placed);
-        return overwrite ? upload(placed) : Result<>();
+        return m_placements.placeVariable(address, buffer, overwrite);
     }
 
     Result<LaunchOutcome> launch(const KernelCall& call, const ProgressHandler& /*progress*/) override {
-        WB_CHECK(activate());
-        WB_TRY(function, prepare(call));
-        const StreamCapture output(stdout);
-        const StreamCapture errors(stderr);
-        LaunchOutcome outcome;
-        WB_CHECK(m_driver.check(m_driver.recordEvent(m_start, nullptr), "start the clock"));
-        if (const Driver::Status refusal = start(function, call); refusal != Driver::success) {
-            outcome.findings.push_back(faultFinding(m_driver, refusal, ""));
-            return outcome;
+        WB_TRY(outcome, launchOnce(call));
+        // A look costs more than a small launch does, and the traces of an overrun stay until the next one.
+        const uint64_t count = ++m_launchCounts[call.symbol];
+        if (outcome.completed && (count <= launchesAlwaysGuarded || std::has_single_bit(count))) {
+            WB_TRY(overruns, m_memory.findOverruns(call));
+            append(outcome.findings, overruns);
         }
-        const double seconds =
-            call.options.timeoutSeconds > 0 ? call.options.timeoutSeconds : limits::defaultRunSeconds;
-        const Driver::Status status = awaitEnd(seconds);
-        m_isLost = status != Driver::success;
-        if (status == Driver::notReady)
-            outcome.findings.push_back(
-                {.id = "timeout", .message = fmt::format("The kernel was still running after {:g} s.", seconds)});
-        else if (m_isLost)
-            outcome.findings.push_back(faultFinding(m_driver, status, errors.text()));
-        float milliseconds = 0;
-        if (!m_isLost)
-            WB_CHECK(m_driver.check(m_driver.elapsedMs(&milliseconds, m_start, m_end), "read the clock"));
-        outcome.output = output.text();
-        outcome.kernelMs = milliseconds;
-        outcome.completed = !m_isLost;
         return outcome;
     }
 
-    Result<> readBack() override {
-        for (const Placed& placed : m_placed) {
-            if (placed.buffer.bytes.size() > 0)
-                WB_CHECK(m_driver.check(
-                    m_driver.download(placed.buffer.bytes.data(), placed.address, placed.buffer.bytes.size()),
-                    "read back " + placed.buffer.name));
-            if (placed.buffer.written)
-                markUnpoisoned(placed.buffer);
+    // Reading twice the cache's size leaves it cold and clean, as ncu has it. That also keeps the GPU busy until the
+    // launch is queued, so that the time holds none of the host's.
+    Result<Timing> time(const KernelCall& call, double seconds) override {
+        const uint64_t sweptBytes = 2 * uint64_t(attribute(cacheBytesAttribute).value_or(0));
+        if (m_swept == 0)
+            WB_CHECK(perform("allocate memory for timing", m_driver.allocate, &m_swept, sweptBytes + 1));
+        std::vector<double> times;
+        for (const Stopwatch stopwatch;
+             times.size() <= leastTimedLaunches || stopwatch.milliseconds() < seconds * 1000;) {
+            WB_TRY(outcome, launchOnce(call, [&] {
+                       return m_placements.restore().and_then([&] { return m_comparer.sweep(m_swept, sweptBytes); });
+                   }));
+            if (!outcome.completed)
+                return fail(ErrorCode::Unavailable, "The kernel failed when it was launched again. {}",
+                            outcome.findings.at(0).message);
+            times.push_back(outcome.kernelMs);
         }
-        return {};
+        times.erase(times.begin(), times.begin() + ptrdiff_t(times.size() / 4)); // the warm-up
+        std::ranges::sort(times);
+        const double transfersPerSecond = 2e3 * attribute(memoryKilohertzAttribute).value_or(0);
+        return Timing{times[times.size() / 2], times[times.size() / 4], times[times.size() * 3 / 4], int(times.size()),
+                      transfersPerSecond * attribute(busBitsAttribute).value_or(0) / 8};
     }
 
-    void releaseAll() override {
-        for (const Placed& placed : std::exchange(m_placed, {}))
-            if (placed.isOwned && !m_isLost)
-                m_isLost = m_driver.free(placed.address) != Driver::success;
-    }
+    Result<std::vector<Buffer>> readBack() override { return m_placements.readBack(); }
+    void releaseAll() override { m_isLost = m_isLost || !m_placements.releaseAll(); }
 
     Result<DeviceAddress> allocate(const std::string& name, uint64_t bytes, Residence residence) override {
         constexpr unsigned attachedGlobally = 1;
@@ -149,8 +138,9 @@ public:
         DeviceAddress address = 0;
         const std::string doing = fmt::format("allocate {} for {}", readableBytes(bytes), name);
         WB_CHECK(activate());
-        WB_CHECK(m_driver.check(residence == Residence::Device ? m_driver.allocate(&address, bytes)
-                                : residence == Residence::Managed
+        if (residence == Residence::Device)
+            return m_memory.allocate(name, bytes, 0);
+        WB_CHECK(m_driver.check(residence == Residence::Managed
                                     ? m_driver.allocateManaged(&address, bytes, attachedGlobally)
                                     : m_driver.allocatePinned(&address, bytes, portableAndMapped),
                                 doing));
@@ -158,6 +148,8 @@ public:
     }
 
     Result<> release(DeviceAddress address, Residence residence) override {
+        if (residence == Residence::Device)
+            return activate().and_then([&] { return m_memory.release(address); });
         return perform("free memory", residence == Residence::Pinned ? m_driver.freePinned : m_driver.free, address);
     }
 
@@ -200,11 +192,36 @@ public:
     bool isLost() const override { return m_isLost; }
 
 private:
-    struct Placed {
-        Buffer buffer;
-        DeviceAddress address = 0;
-        bool isOwned = false;
-    };
+    Result<LaunchOutcome> launchOnce(const KernelCall& call, const std::function<Result<>()>& justBefore = {}) {
+        WB_CHECK(activate());
+        WB_TRY(function, prepare(call));
+        const StreamCapture output(stdout);
+        const StreamCapture errors(stderr);
+        LaunchOutcome outcome;
+        if (justBefore)
+            WB_CHECK(justBefore());
+        WB_CHECK(m_driver.check(m_driver.recordEvent(m_start, nullptr), "start the clock"));
+        if (const Driver::Status refusal = start(function, call); refusal != Driver::success) {
+            outcome.findings.push_back(faultFinding(m_driver, refusal, ""));
+            return outcome;
+        }
+        const double seconds =
+            call.options.timeoutSeconds > 0 ? call.options.timeoutSeconds : limits::defaultRunSeconds;
+        const Driver::Status status = awaitEnd(seconds);
+        m_isLost = status != Driver::success;
+        if (status == Driver::notReady)
+            outcome.findings.push_back(
+                {.id = "timeout", .message = fmt::format("The kernel was still running after {:g} s.", seconds)});
+        else if (m_isLost)
+            outcome.findings.push_back(faultFinding(m_driver, status, errors.text()));
+        float milliseconds = 0;
+        if (!m_isLost)
+            WB_CHECK(m_driver.check(m_driver.elapsedMs(&milliseconds, m_start, m_end), "read the clock"));
+        outcome.output = output.text();
+        outcome.kernelMs = milliseconds;
+        outcome.completed = !m_isLost;
+        return outcome;
+    }
 
     Result<> activate() const { return m_driver.check(m_driver.setContext(m_context), "open the GPU"); }
 
@@ -213,13 +230,6 @@ private:
     Result<> perform(std::string_view doing, Function function, Arguments... arguments) const {
         WB_CHECK(activate());
         return m_driver.check(function(arguments...), doing);
-    }
-
-    Result<> upload(const Placed& placed) const {
-        const SharedBytes& bytes = placed.buffer.bytes;
-        return bytes.size() == 0 ? Result<>()
-                                 : m_driver.check(m_driver.upload(placed.address, bytes.data(), bytes.size()),
-                                                  "upload " + placed.buffer.name);
     }
 
     Result<Driver::Handle> prepare(const KernelCall& call) const {
@@ -271,7 +281,11 @@ private:
     Driver::Handle m_module = nullptr;
     Driver::Handle m_start = nullptr;
     Driver::Handle m_end = nullptr;
-    std::vector<Placed> m_placed;
+    GuardedMemory m_memory{m_driver};
+    Comparer m_comparer{m_driver};
+    Placements m_placements{m_driver, m_memory, m_comparer};
+    DeviceAddress m_swept = 0;
+    std::map<std::string, uint64_t> m_launchCounts;
     std::set<std::string> m_gridSyncs;
     bool m_isLost = false;
 };

@@ -8,9 +8,20 @@ namespace {
 constexpr uint64_t shortestRun = 4;
 
 bool isPoison(const Buffer& buffer, uint64_t byte) {
-    return buffer.bytes.data()[byte] == std::byte(poisonWord >> (byte % 4 * 8));
+    return buffer.bytes.data()[byte] == byteOfWord(poisonWord, byte);
 }
 } // namespace
+
+Result<> fillWithWord(const Driver& driver, uint64_t address, uint64_t bytes, uint32_t word) {
+    for (const uint64_t end = address + bytes; address < end;) {
+        const uint64_t words = address % 4 == 0 ? (end - address) / 4 : 0;
+        WB_CHECK(driver.check(words > 0 ? driver.fillWords(address, word, words)
+                                        : driver.fillBytes(address, uint8_t(byteOfWord(word, address)), 1),
+                              "fill memory"));
+        address += std::max<uint64_t>(words * 4, 1);
+    }
+    return {};
+}
 
 void markUnpoisoned(const Buffer& buffer) {
     buffer.written.prefault();

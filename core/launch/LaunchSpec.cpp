@@ -39,6 +39,11 @@ void LaunchSpec::set(const std::string& key, const std::string& text) {
         define.erase(0, define.starts_with("-D") ? 2 : 0);
 }
 
+void LaunchSpec::define(const std::string& macro) {
+    std::erase_if(defines, [&](const std::string& known) { return split(known, '=')[0] == split(macro, '=')[0]; });
+    defines.push_back(macro);
+}
+
 std::vector<std::string> programArgumentsOf(const LaunchSpec& launch) {
     std::istringstream line(launch.text(commandLineArgument));
     std::vector<std::string> words;

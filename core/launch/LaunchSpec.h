@@ -18,6 +18,8 @@ struct LaunchSpec {
     /// By the keys of `field` below, or by an argument's name.
     std::string text(const std::string& key) const;
     void set(const std::string& key, const std::string& text);
+    /// Adds NAME or NAME=VALUE, in place of any earlier value.
+    void define(const std::string& macro);
     bool operator==(const LaunchSpec&) const = default;
 };
 

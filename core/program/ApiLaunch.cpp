@@ -67,8 +67,11 @@ public:
                             .geometry = m_call.geometry};
         if (m_runtime.isPoisoned() || !examineArguments(step))
             return cudaSuccess;
-        const Result<LaunchOutcome> outcome =
-            moveManagedVariables(true).and_then([&] { return m_runtime.device.launch(m_call, {}); });
+        const Result<LaunchOutcome> outcome = moveManagedVariables(true).and_then([&] {
+            if (m_runtime.request.device.isGpu() && m_call.options.checks)
+                m_runtime.recorder.offer(m_runtime.device, m_runtime.memory, m_call, m_uses, m_location);
+            return m_runtime.device.launch(m_call, {});
+        });
         ++m_runtime.memory.timeline.launches;
         if (!outcome) {
             m_runtime.report({.id = "unavailable", .location = m_location, .message = outcome.error().message});
@@ -77,7 +80,7 @@ public:
         }
         const cudaError_t refusal = absorb(*outcome);
         for (Block* block : m_runtime.memory.live())
-            block->isSnapshotCurrent = false;
+            block->isSnapshotCurrent = block->isUntouched = false;
         for (Block* block : m_touched)
             step.changes.push_back(m_runtime.memory.snapshot(*block));
         step.text = fmt::format("{}<<<{}, {}>>>: {}{}", m_signature.name, formatExtent(m_call.geometry.grid),
@@ -129,6 +132,7 @@ private:
                  .related = {{*block->freedAt, "freed here"}}});
         } else if (block) {
             m_runtime.memory.learnType(*block, argument.element);
+            m_uses.push_back({block, argument.parameter, argument.offset});
             touch(*block, argument.name, reinterpret_cast<DeviceAddress>(pointer) - block->address, step);
         } else if (!contains(argument.name, ".") &&
                    isReadableByHost(pointer)) { // a struct may hold host pointers that the kernel never uses
@@ -147,8 +151,10 @@ private:
             if (argument.kind == Argument::Kind::Variable) {
                 const auto& variables = m_runtime.request.program.variables;
                 const auto variable = std::ranges::find(variables, argument.name, &DeviceVariable::name);
-                if (Block* block = variable != variables.end() ? blockOf(m_runtime, *variable, m_location) : nullptr)
+                if (Block* block = variable != variables.end() ? blockOf(m_runtime, *variable, m_location) : nullptr) {
+                    m_uses.push_back({.block = block, .symbol = variable->symbol});
                     touch(*block, argument.name, 0, step);
+                }
                 continue;
             }
             const Scalar scalar =
@@ -225,6 +231,7 @@ private:
     KernelCall m_call;
     Location m_location;
     std::vector<Block*> m_touched;
+    std::vector<Recorder::Use> m_uses;
 };
 
 cudaError_t start(Runtime& runtime, const ProgramKernel& kernel, Parameters parameters, dim3 grid, dim3 block,

@@ -115,7 +115,7 @@ cudaError_t transfer(Runtime& runtime, const Side& to, cudaExtent extent, const 
     runtime.deviceMs += stopwatch.milliseconds();
     Timeline::Step step{Kind::Copy, Runtime::locationOf(site), text};
     if (to.block) {
-        to.block->isSnapshotCurrent = false;
+        to.block->isSnapshotCurrent = to.block->isUntouched = false;
         step.changes.push_back(runtime.memory.snapshot(*to.block));
     }
     runtime.memory.record(std::move(step));

@@ -13,6 +13,7 @@ struct Block {
     std::optional<Location> freedAt;
     uint64_t snapshot = Timeline::notKept; ///< Its latest in the arena.
     bool isSnapshotCurrent = false;
+    bool isUntouched = true; ///< Nothing can have written it yet.
 };
 
 /// Knows every block, also the freed ones, and writes the timeline.

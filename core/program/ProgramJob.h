@@ -1,6 +1,6 @@
 #pragma once
 #include "core/compile/Compilation.h"
-#include "core/device/Device.h"
+#include "core/device/Binding.h"
 #include "core/program/Timeline.h"
 #include "core/support/Descriptor.h"
 
@@ -20,10 +20,17 @@ struct ProgramRequest {
     bool keepsEveryStep = false;       ///< Or only each buffer's last contents.
 };
 
+/// A launch on a GPU with copies of its inputs, so that the simulator can check it once the program has ended.
+struct RecordedLaunch {
+    BoundCall launch;
+    Location location;
+};
+
 struct ProgramReply {
     Findings findings;
     Timeline timeline;
     int exitStatus = 0;
     double kernelMs = 0;
+    std::vector<RecordedLaunch> recorded;
 };
 } // namespace wb

@@ -87,7 +87,7 @@ ProgramReply Runtime::finish(int exitStatus) {
     for (Block* block : memory.live())
         end.changes.push_back(memory.snapshot(*block, true));
     memory.record(std::move(end));
-    return {m_findings, std::move(memory.timeline), exitStatus, kernelMs};
+    return {m_findings, std::move(memory.timeline), exitStatus, kernelMs, recorder.launches()};
 }
 
 Block* blockOf(Runtime& runtime, const DeviceVariable& variable, const Location& use) {

@@ -1,5 +1,5 @@
 #pragma once
-#include "core/program/Memory.h"
+#include "core/program/Recorder.h"
 #include "resources/host/warpbench_runtime.h"
 
 #include <mutex>
@@ -47,6 +47,7 @@ public:
     const ProgramRequest& request;
     Device& device;
     Memory memory;
+    Recorder recorder;
     std::string deviceOutput;
     double kernelMs = 0;
     double deviceMs = 0; ///< Kernels and copies: the clock that events read.

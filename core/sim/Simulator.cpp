@@ -3,6 +3,7 @@
 #include "core/device/GpuTable.h"
 #include "core/sim/checks/Wording.h"
 #include "core/sim/exec/Grid.h"
+#include "core/sim/inquiry/Observer.h"
 #include "core/sim/lower/Lowering.h"
 #include "core/sim/ops/OpTable.h"
 #include "core/sim/ptx/Parser.h"
@@ -35,7 +36,7 @@ public:
         return createVariables();
     }
 
-    Result<DeviceAddress> place(const Buffer& buffer) override {
+    Result<DeviceAddress> place(const Buffer& buffer, uint64_t /*inputId*/) override {
         buffer.bytes.prefault();
         Allocation* allocation = m_memory.add({buffer.name, ptx::Space::Global, buffer.bytes.size(), buffer.type.bytes},
                                               buffer.bytes.data());
@@ -66,11 +67,15 @@ public:
         for (const auto& [buffer, allocation] : m_placed)
             if (call.options.trial && !allocation->written)
                 allocation->written = std::make_unique<WrittenMap>(allocation->bytes, 16);
+        WB_TRY(observer, observerFor(subjectOf(call.options.inquiry, *program)));
         const Stopwatch stopwatch;
-        Grid grid(*program, call, m_info, m_memory, progress);
+        Grid grid(*program, call, m_info, m_memory, progress, observer.get());
         grid.run();
-        LaunchOutcome outcome{
-            .output = grid.output(), .kernelMs = stopwatch.milliseconds(), .completed = !grid.isStopped()};
+        LaunchOutcome outcome{.output = grid.output(),
+                              .kernelMs = stopwatch.milliseconds(),
+                              .completed = !grid.isStopped(),
+                              .finishedBlocks = grid.finishedBlocks(),
+                              .answer = observer ? observer->answer() : Answer()};
         outcome.findings = describeFaults(grid.faults.faults(), {m_module, m_image.userFiles, call.geometry,
                                                                  grid.finishedBlocks(), outcome.kernelMs / 1000});
         if (grid.hasTimedOut() && std::ranges::count(outcome.findings, "timeout", &Finding::id) == 0)
@@ -91,7 +96,11 @@ public:
         return outcome;
     }
 
-    Result<> readBack() override {
+    Result<Timing> time(const KernelCall& /*call*/, double /*seconds*/) override {
+        return fail(ErrorCode::Unavailable, "Only a GPU can time a kernel.");
+    }
+
+    Result<std::vector<Buffer>> readBack() override {
         for (const auto& [buffer, allocation] : m_placed) {
             if (allocation->data != buffer.bytes.data())
                 std::copy_n(allocation->data, buffer.bytes.size(), buffer.bytes.data());
@@ -159,6 +168,16 @@ public:
     bool isLost() const override { return false; }
 
 private:
+    Subject subjectOf(const Inquiry& inquiry, const Program& program) const {
+        Subject subject{inquiry, program, m_module, m_image.userFiles};
+        for (const auto& [buffer, allocation] : m_placed)
+            if (buffer.name == inquiry.buffer) {
+                subject.buffer = allocation;
+                subject.elementBytes = buffer.type.bytes;
+            }
+        return subject;
+    }
+
     std::byte* bytesAt(DeviceAddress address) const {
         const Allocation& allocation = *m_memory.find(address);
         return allocation.data + (address - allocation.address);

@@ -19,6 +19,15 @@ bool isHostOnlyHeader(std::string_view name) {
     return false;
 }
 
+bool isLargeLibrary(std::string_view name) {
+    return contains(name, "/")
+               ? !name.starts_with("sys/")
+               : isOneOf(
+                     name,
+                     "cooperative_groups.h cuda_fp16.h cuda_bf16.h cuda_fp8.h mma.h curand_kernel.h cuda_pipeline.h "
+                     "type_traits utility limits array complex tuple");
+}
+
 bool isDeviceCode(const Chunk& chunk) {
     return hasDeviceKeyword(chunk.tokens) || std::ranges::any_of(chunk.cursors, [](const CXCursor& cursor) {
                return isOnDevice(cursor) || std::ranges::any_of(functionsIn(cursor), isOnDevice);
@@ -70,6 +79,7 @@ public:
             else
                 blankAway(chunk, chunk.tokens, chunk.cursors);
         }
+        m_half.preamble = preambleOf(m_translation.files()[0]);
         for (const UserFile& file : m_translation.files()) {
             std::string& text = m_texts[&file];
             for (auto directive = file.directives.rbegin(); directive != file.directives.rend(); ++directive)
@@ -146,17 +156,38 @@ private:
                                                          isFunction(cursor), tokens[0] == "template"});
     }
 
+    bool isDropped(std::string_view header) const {
+        // These come from libcu++, which takes a third of a second to compile. Mostly, only host code wants them.
+        return isHostOnlyHeader(header) || (isOneOf(header, "type_traits utility limits array complex tuple") &&
+                                            !m_used.contains("std") && !usesStandardNames());
+    }
+
     void rewriteInclude(const UserFile& file, Tokens directive, std::string& text) const {
         const std::string_view name = includedName(file, directive);
         if (name.empty())
             return;
-        // These come from libcu++, which takes a third of a second to compile. Mostly, only host code wants them.
-        const bool isUnused = isOneOf(name, "type_traits utility limits array complex tuple") &&
-                              !m_used.contains("std") && !usesStandardNames();
         if (const UserFile* local = includedFile(m_translation, file, directive))
             text.replace(directive[2].offset, directive.back().end() - directive[2].offset, '"' + local->path + '"');
-        else if (isUnused || isHostOnlyHeader(name))
+        else if (isDropped(name))
             blank(text, directive);
+    }
+
+    std::string preambleOf(const UserFile& file) const {
+        std::string directives;
+        size_t lengthThatPays = 0;
+        for (const std::vector<Token>& directive : file.directives) {
+            const std::string_view name = includedName(file, directive);
+            const bool isRepeatable = name.empty() ? directive.size() > 2 && directive[1] == "define"
+                                                   : !includedFile(m_translation, file, directive);
+            if (!isRepeatable || (!file.code.empty() && file.code[0].offset < directive[0].offset))
+                break;
+            if (name.empty() || !isDropped(name))
+                directives +=
+                    file.text.substr(directive[0].offset, directive.back().end() - directive[0].offset) + "\n";
+            if (isLargeLibrary(name) && !isDropped(name))
+                lengthThatPays = directives.size();
+        }
+        return directives.substr(0, lengthThatPays);
     }
 
     bool usesStandardNames() const {

@@ -11,6 +11,8 @@ struct DeviceHalf {
     };
     std::vector<Source> files; ///< The main file is the first. Local includes name the others by their full paths.
     std::map<std::string, HostName> hostNames; ///< What was blanked, to explain its use in device code.
+    /// The main file's first directives, up to its last include of a large library. Repeating them changes nothing.
+    std::string preamble;
 };
 
 /// `alsoUsed` holds names that must stay though no device code mentions them, as in a template's arguments.

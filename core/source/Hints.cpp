@@ -159,6 +159,8 @@ KernelHints hintsOf(const Translation& translation, CXCursor kernel, const Signa
         Shape extents = peelExtents(type);
         if (extents.empty())
             extents = extentsAfter(translation.tokensOf(variable), nameOf(variable), hints);
+        if (const auto element = elementTypeOf(type))
+            hints.sharedVariables.push_back({.name = nameOf(variable), .element = *element, .innerShape = extents});
         if (!extents.empty() && flow.isIndexedByThread(nameOf(variable)))
             hints.sharedArrays.push_back(extents);
     }

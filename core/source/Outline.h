@@ -65,6 +65,7 @@ struct KernelHints {
     std::vector<Shape> sharedArrays;         ///< Those that threads index by their own position.
     std::map<std::string, double> constants; ///< Macros, constants and template arguments that the kernel uses.
     std::array<std::string, 3> tileSizes;    ///< The constant that blockIdx is multiplied by, on each axis.
+    std::vector<Argument> sharedVariables;   ///< Those whose type is known, for showing them.
     bool hasDynamicShared = false;
     Shape launchedBlock; ///< From a <<<...>>> in the file, if it is constant.
     Shape launchedGrid;

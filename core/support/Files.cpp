@@ -73,6 +73,12 @@ Result<> writeFile(const Path& path, std::initializer_list<std::string_view> par
     return {};
 }
 
+std::string stampOf(const Path& file) {
+    struct stat status {};
+    stat(file.c_str(), &status);
+    return fmt::format("{}:{}:{}.{};", status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+}
+
 Path programFolder() {
     return std::filesystem::read_symlink("/proc/self/exe").parent_path();
 }
@@ -86,7 +92,11 @@ Path userDataFolder() {
 }
 
 Path userCacheFolder() {
-    return userFolder("XDG_CACHE_HOME", ".cache");
+    Path folder = userFolder("XDG_CACHE_HOME", ".cache");
+    std::error_code ignored; // without a cache, things only take longer
+    std::filesystem::create_directories(folder, ignored);
+    std::filesystem::permissions(folder, std::filesystem::perms::owner_all, ignored);
+    return folder;
 }
 
 std::string findHostCompiler() {

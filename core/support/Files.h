@@ -13,13 +13,16 @@ Result<std::string> readFile(const Path& path, uint64_t maxBytes);
 /// Writes the parts one after another. After a failure or a crash, the old file is still whole.
 Result<> writeFile(const Path& path, std::initializer_list<std::string_view> parts);
 
+/// Changes whenever the file does.
+std::string stampOf(const Path& file);
+
 /// The folder of the running program, where the workers lie too.
 Path programFolder();
 /// Stand-in headers, explanations, syntax definitions and the gallery.
 Path resourceFolder();
 /// Per-user files, such as a fetched NVRTC.
 Path userDataFolder();
-/// Per-user files that can be made again.
+/// Per-user files that can be made again. It is created, for its owner alone.
 Path userCacheFolder();
 /// The C++ compiler that builds host code: $CXX, or the first of g++, clang++ and c++ on the PATH. "" if there is none.
 std::string findHostCompiler();

@@ -11,7 +11,15 @@ constexpr uint64_t logBytes = 64 << 20;
 constexpr uint64_t outputBytes = 4 << 20;
 constexpr uint64_t buffersPerLaunch = 80; ///< One message carries their descriptors, and Linux allows 253.
 constexpr uint64_t fieldsPerElement = 4096;
+constexpr uint64_t sweepPoints = 256;
 constexpr uint32_t callDepth = 1024;
 constexpr std::chrono::seconds compileTime{120};
 constexpr double defaultRunSeconds = 10;
+
+/// These cut a record short instead.
+constexpr uint64_t keptInputBytes = uint64_t(2) << 30;
+constexpr uint64_t recordedLaunchBytes = 256 << 20;
+constexpr uint64_t listedWrites = 1000;
+constexpr uint64_t pathSteps = 20'000;
+constexpr uint64_t barrierSnapshotBytes = 16 << 20;
 } // namespace wb::limits

@@ -3,6 +3,7 @@
 #include "core/support/Files.h"
 #include "core/support/Text.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -11,6 +12,7 @@ struct SharedBytes::Mapping {
     int descriptor = -1;
     void* address = MAP_FAILED;
     size_t length = 0;
+    bool isShared = true;
 
     Mapping() = default;
     Mapping(const Mapping&) = delete;
@@ -32,13 +34,22 @@ Result<SharedBytes> SharedBytes::create(size_t size) {
 }
 
 Result<SharedBytes> SharedBytes::adopt(int descriptor) {
+    return map(descriptor, MAP_SHARED);
+}
+
+Result<SharedBytes> SharedBytes::scratchCopy() const {
+    return map(fcntl(descriptor(), F_DUPFD_CLOEXEC, 0), MAP_PRIVATE | MAP_NORESERVE);
+}
+
+Result<SharedBytes> SharedBytes::map(int descriptor, int sharing) {
     SharedBytes bytes;
     bytes.m_mapping = std::make_shared<Mapping>();
     Mapping& mapping = *bytes.m_mapping;
     mapping.descriptor = descriptor;
     const auto size = size_t(lseek(descriptor, 0, SEEK_END));
     mapping.length = std::max<size_t>(size, 1);
-    mapping.address = mmap(nullptr, mapping.length, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    mapping.address = mmap(nullptr, mapping.length, PROT_READ | PROT_WRITE, sharing, descriptor, 0);
+    mapping.isShared = sharing == MAP_SHARED;
     if (mapping.address == MAP_FAILED)
         return fail(ErrorCode::Unavailable, "Cannot map {}: {}.", readableBytes(size), systemError());
     bytes.m_bytes = {static_cast<std::byte*>(mapping.address), size};
@@ -66,6 +77,7 @@ Result<> SharedBytes::append(std::string_view text) const {
 }
 
 void SharedBytes::prefault() const {
-    madvise(data(), size(), MADV_POPULATE_WRITE);
+    if (m_mapping && m_mapping->isShared)
+        madvise(data(), size(), MADV_POPULATE_WRITE);
 }
 } // namespace wb

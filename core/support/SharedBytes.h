@@ -22,16 +22,19 @@ public:
     std::string_view view() const { return {reinterpret_cast<const char*>(data()), size()}; }
     /// A part of the same bytes. Only the whole can be sent to another process.
     SharedBytes slice(size_t offset, size_t size) const;
+    /// A copy that costs only the pages that are written. It cannot be sent.
+    Result<SharedBytes> scratchCopy() const;
     int descriptor() const;
     /// Under which this process and its children can open it as a file.
     std::string path() const;
     /// Writes to that file. The bytes that are mapped do not grow with it.
     Result<> append(std::string_view text) const;
-    /// Maps every page now, in one call, which is far quicker than a page fault for each.
+    /// Maps every page now, in one call, which is far quicker than a page fault for each. A scratch copy stays lazy.
     void prefault() const;
 
 private:
     struct Mapping;
+    static Result<SharedBytes> map(int descriptor, int sharing);
     std::shared_ptr<Mapping> m_mapping;
     std::span<std::byte> m_bytes;
 };

@@ -13,6 +13,8 @@ int main() {
         }
         if (const auto* question = std::get_if<AssistRequest>(&request))
             return asMessage(assist(*question));
+        if (const auto* listing = std::get_if<ListingRequest>(&request))
+            return asMessage(listingOf(*listing));
         if (const auto* toolkits = std::get_if<ToolkitsRequest>(&request))
             return ToolkitsReply{reportToolkits(toolkits->options)};
         return Error{ErrorCode::BadInput, "The compile worker does not know this request."};

@@ -1,6 +1,7 @@
 #pragma once
 #include "core/compile/Compilation.h"
-#include "core/device/Device.h"
+#include "core/compile/Listing.h"
+#include "core/device/Binding.h"
 #include "core/device/GpuSurvey.h"
 #include "core/program/ProgramJob.h"
 
@@ -27,27 +28,27 @@ struct SurveyRequest {
 /// Gets a device ready ahead of need. It has no reply.
 struct PrepareRequest {
     DeviceInfo device;
+    bool expectsMore = false;
 };
 
-struct Binding {
-    Buffer buffer;
-    uint32_t parameter = 0; ///< Where its address goes,
-    uint32_t offset = 0;
-    std::string symbol; ///< unless it is this variable.
-    bool overwrites = true;
-};
-
-/// The worker leaves the results in the bindings' shared bytes.
 struct RunRequest {
+    enum class Purpose {
+        Results, ///< The worker leaves them in the bindings' shared bytes, unless those are inputs with an id.
+        Replay,  ///< On the simulator, in scratch copies.
+        Timing,
+    };
     DeviceInfo device;
     ModuleImage image;
-    KernelCall call;
-    std::vector<Binding> bindings;
+    BoundCall launch;
+    Purpose purpose = Purpose::Results;
+    double timingSeconds = 0;
 };
+
 struct RunReply {
     LaunchOutcome outcome;
-    bool hasResults = false;
-    bool isDeviceLost = false;
+    std::vector<Buffer> changedInputs;
+    bool isDeviceLost = false; ///< Then there are no results.
+    Timing timing;
 };
 
 struct Progress {
@@ -56,7 +57,7 @@ struct Progress {
 
 using Message = std::variant<Error, CompileRequest, Compilation, AssistRequest, Assistance, ToolkitsRequest,
                              ToolkitsReply, SurveyRequest, GpuSurvey, PrepareRequest, RunRequest, RunReply, Progress,
-                             ProgramRequest, ProgramReply, HeadStartRequest>;
+                             ProgramRequest, ProgramReply, HeadStartRequest, ListingRequest, Listing>;
 
 /// A message as CBOR. Shared bytes are not copied into it: it holds their places in `descriptors`.
 struct Frame {

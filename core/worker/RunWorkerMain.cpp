@@ -23,21 +23,39 @@ private:
     std::map<std::pair<int, int>, std::unique_ptr<Device>> m_open;
 };
 
-Result<RunReply> run(Device& device, RunRequest& request, Channel& channel) {
-    WB_CHECK(device.load(request.image));
-    for (const Binding& binding : request.bindings) {
+Result<> bindBuffers(Device& device, RunRequest& request) {
+    std::map<uint64_t, DeviceAddress> inputs;
+    for (Binding& binding : request.launch.bindings) {
+        if (request.purpose == RunRequest::Purpose::Replay) {
+            WB_TRY(scratch, binding.buffer.bytes.scratchCopy());
+            binding.buffer.bytes = scratch;
+        }
         if (!binding.symbol.empty()) {
             WB_CHECK(device.placeVariable(binding.symbol, binding.buffer, binding.overwrites));
             continue;
         }
-        WB_TRY(address, device.place(binding.buffer));
-        std::memcpy(request.call.parameters[binding.parameter].data() + binding.offset, &address, sizeof address);
+        const bool isPlaced = binding.inputId != 0 && inputs.contains(binding.inputId);
+        WB_TRY(address, isPlaced ? inputs[binding.inputId] : device.place(binding.buffer, binding.inputId));
+        inputs[binding.inputId] = address;
+        std::byte* pointer = request.launch.call.parameters[binding.parameter].data() + binding.offset;
+        address += loadAs<DeviceAddress>(pointer);
+        std::memcpy(pointer, &address, sizeof address);
     }
-    WB_TRY(outcome,
-           device.launch(request.call, [&](double fraction) { std::ignore = channel.send(Progress{fraction}); }));
-    if (!device.isLost())
-        WB_CHECK(device.readBack());
-    return RunReply{std::move(outcome), !device.isLost(), device.isLost()};
+    return {};
+}
+
+Result<RunReply> run(Device& device, RunRequest& request, Channel& channel) {
+    WB_CHECK(device.load(request.image));
+    WB_CHECK(bindBuffers(device, request));
+    if (request.purpose == RunRequest::Purpose::Timing)
+        return device.time(request.launch.call, request.timingSeconds).map([](const Timing& timing) {
+            return RunReply{.timing = timing};
+        });
+    WB_TRY(outcome, device.launch(request.launch.call,
+                                  [&](double fraction) { std::ignore = channel.send(Progress{fraction}); }));
+    WB_TRY(changed, request.purpose == RunRequest::Purpose::Results && !device.isLost() ? device.readBack()
+                                                                                        : std::vector<Buffer>());
+    return RunReply{std::move(outcome), std::move(changed), device.isLost()};
 }
 } // namespace
 } // namespace wb
@@ -49,7 +67,9 @@ int main() {
         if (const auto* survey = std::get_if<SurveyRequest>(&request))
             return surveyGpus(survey->withFreeMemory);
         if (const auto* prepare = std::get_if<PrepareRequest>(&request)) {
-            std::ignore = devices.open(prepare->device); // a failure shows again when it is used
+            // A failure shows again when it is used.
+            if (const Result<Device*> device = devices.open(prepare->device); device && prepare->expectsMore)
+                std::ignore = (*device)->prepareForMore();
             return std::nullopt;
         }
         if (const auto* program = std::get_if<ProgramRequest>(&request)) {

@@ -103,7 +103,7 @@ Result<Words> runProbe(const Probe& probe, size_t index, const ModuleImage& imag
         WB_TRY(buffer, Buffer::create("buffer", ElementType::of(Scalar::U64), {count}));
         if (buffers.empty())
             std::ranges::copy(inputsOf(probe), reinterpret_cast<uint64_t*>(buffer.bytes.data()));
-        WB_TRY(address, device.place(buffer));
+        WB_TRY(address, device.place(buffer, 0));
         const auto bytes = std::bit_cast<std::array<std::byte, 8>>(address);
         call.parameters.emplace_back(bytes.begin(), bytes.end());
         buffers.push_back(buffer);

@@ -27,13 +27,6 @@ enum class FaultKind {
     Timeout,
 };
 
-struct ThreadId {
-    uint64_t block = 0;
-    uint32_t thread = 0;
-
-    auto operator<=>(const ThreadId&) const = default;
-};
-
 /// The bare facts of something that a check saw. Wording comes later, and once.
 struct Fault {
     FaultKind kind = FaultKind::Trap;

@@ -2,6 +2,7 @@
 
 #include "core/sim/checks/Shadow.h"
 #include "core/sim/exec/Block.h"
+#include "core/sim/inquiry/Observer.h"
 
 #include <cstring>
 
@@ -112,6 +113,7 @@ void watch(Allocation& allocation, const Grid& grid) {
         allocation.shadow = Shadow::make(allocation, usage.narrowestBytes, grid.stampLayout);
     if (allocation.written)
         allocation.written->refine(usage.narrowestBytes);
-    allocation.isWatched = allocation.shadow || allocation.written || options.trial;
+    allocation.isWatched = allocation.shadow || allocation.written || options.trial ||
+                           (grid.observer && grid.observer->watches(allocation));
 }
 } // namespace wb::sim

@@ -1,5 +1,6 @@
 // The block-wide barriers of a Block: bar.sync, bar.arrive and bar.red.
 #include "core/sim/exec/Block.h"
+#include "core/sim/inquiry/Observer.h"
 #include "core/sim/ops/Collectives.h"
 
 #include <cstring>
@@ -74,6 +75,8 @@ void Block::releaseIfComplete(Barrier& barrier) {
 }
 
 void Block::release(Barrier& barrier) {
+    if (grid.observer)
+        grid.observer->onBarrier(*this, barrier.waiting);
     if (m_anySkipped)
         checkNoneSkipped(barrier);
     if (modeOf(*barrier.first).reduction != BarrierMode::None)

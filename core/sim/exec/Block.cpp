@@ -2,6 +2,7 @@
 
 #include "core/sim/checks/MemoryChecks.h"
 #include "core/sim/checks/UndefinedValues.h"
+#include "core/sim/inquiry/Observer.h"
 #include "core/sim/ops/Collectives.h"
 
 namespace wb::sim {
@@ -123,7 +124,10 @@ void Block::runWarp(Warp& warp) {
     }
     do {
         while (const Op* op = warp.takeReady()) {
-            if (!warp.undefinedLanes.empty())
+            if (grid.observer && grid.observer->followsStepsOf(warp))
+                for (; op; op = op->run(*op, warp))
+                    grid.observer->onStep(*op, warp);
+            else if (!warp.undefinedLanes.empty())
                 op = runTracingUndefined(op, warp);
             while (op)
                 op = op->run(*op, warp);

@@ -11,8 +11,9 @@
 namespace wb::sim {
 namespace {
 constexpr double graceAfterFaultMs = 3000; // a faulty kernel may well loop for ever on the zeros that it read
+constexpr double sampleAfterFaultMs = 200;
 constexpr double progressIntervalMs = 100;
-constexpr uint64_t trialBlocks = 24;
+constexpr uint64_t trialBlocksAtEachEnd = 12; // these reach the ends of the buffers
 constexpr uint64_t threadsPerChunk = 8192;
 } // namespace
 
@@ -20,7 +21,7 @@ constexpr uint64_t threadsPerChunk = 8192;
 /// then it takes on more blocks and gives each a turn, as a GPU would with all that are resident.
 class Grid::Runner {
 public:
-    Runner(Grid& grid, uint64_t chunk) : m_grid(grid), m_chunk(chunk) {}
+    explicit Runner(Grid& grid) : m_grid(grid) {}
 
     void run() {
         while (!m_grid.m_stopped && (admitBlock() || !m_resident.empty())) {
@@ -38,13 +39,12 @@ private:
         const bool isExtra = !m_resident.empty();
         if (isExtra && m_grid.m_residentBlocks >= m_grid.m_mostResident)
             return false;
-        if (m_next == m_end && !takeChunk())
+        if (m_left.begin == m_left.end && !takeChunk())
             return false;
         m_grid.m_residentBlocks += isExtra;
-        m_resident.push_back(m_spare ? std::move(m_spare) : std::make_unique<Block>(m_grid));
-        // A trial takes the first and the last blocks, which reach the ends of the buffers.
-        const uint64_t skipped = m_next >= trialBlocks / 2 ? m_grid.geometry.grid.count() - m_grid.m_blocksToRun : 0;
-        m_resident.back()->begin(m_next++ + skipped);
+        m_resident.push_back(m_spare && m_spare->index < m_left.begin ? std::move(m_spare)
+                                                                      : std::make_unique<Block>(m_grid));
+        m_resident.back()->begin(m_left.begin++);
         return true;
     }
 
@@ -53,9 +53,8 @@ private:
             m_grid.m_finishedBlocks += std::exchange(m_finished, 0);
             m_grid.m_latestFinishMs = m_grid.m_stopwatch.milliseconds();
         }
-        m_next = std::min(m_grid.m_nextBlock.fetch_add(m_chunk), m_grid.m_blocksToRun);
-        m_end = std::min(m_next + m_chunk, m_grid.m_blocksToRun);
-        return m_next < m_end && m_grid.shouldContinue();
+        m_left = m_grid.m_order.chunk(m_grid.m_nextChunk++);
+        return m_left.begin < m_left.end && m_grid.shouldContinue();
     }
 
     bool giveTurns() {
@@ -79,17 +78,16 @@ private:
     }
 
     Grid& m_grid;
-    const uint64_t m_chunk;
-    uint64_t m_next = 0;
-    uint64_t m_end = 0;
+    BlockOrder::Range m_left;
     uint64_t m_finished = 0;
     std::vector<std::unique_ptr<Block>> m_resident;
     std::unique_ptr<Block> m_spare;
 };
 
 Grid::Grid(const Program& program, const KernelCall& call, const DeviceInfo& device, GlobalMemory& memory,
-           const ProgressHandler& progress)
+           const ProgressHandler& progress, Observer* observer)
     : program(program), call(call), geometry(call.geometry), options(call.options), device(device), memory(memory),
+      observer(observer),
       stampLayout(call.geometry.grid.count(), call.geometry.block.count(), program.sites.size(), program.synchronizes),
       dynamicShared(program.sharedArrays[0]), m_progress(progress), m_parameterAddresses(call.parameters.size()) {
     dynamicShared.bytes = geometry.sharedBytes;
@@ -107,8 +105,7 @@ Grid::Grid(const Program& program, const KernelCall& call, const DeviceInfo& dev
         if (Allocation& allocation = *memory.at(index); !allocation.isFreed)
             watch(allocation, *this);
 
-    m_blocksToRun =
-        options.trial && !program.polls ? std::min(geometry.grid.count(), trialBlocks) : geometry.grid.count();
+    chooseOrder();
     const uint64_t perSm =
         std::min<uint64_t>(device.limits.blocksPerSm, device.limits.threadsPerSm / geometry.block.count());
     m_mostResident = perSm * device.smCount;
@@ -119,15 +116,27 @@ Grid::~Grid() {
         memory.at(index)->shadow.reset();
 }
 
+// Blocks may run in any order, so a fault among some of them is a real one. Only those that wait for each other must
+// start in order. Chunks keep the cores on separate memory.
+void Grid::chooseOrder() {
+    const bool runsAlone = options.inquiry.kind == Inquiry::Kind::Path && !program.polls && !program.blocksCommunicate;
+    m_order.blocks = runsAlone ? BlockOrder::Range{options.inquiry.thread.block, options.inquiry.thread.block + 1}
+                               : BlockOrder::Range{0, geometry.grid.count()};
+    const uint64_t blocks = m_order.blocks.end - m_order.blocks.begin;
+    m_cores = options.trial ? 1 : std::min<uint64_t>(tbb::this_task_arena::max_concurrency(), blocks);
+    if (program.polls)
+        return;
+    m_order.chunkSize =
+        options.trial ? trialBlocksAtEachEnd
+                      : std::max<uint64_t>(std::min(threadsPerChunk / geometry.block.count(), blocks / m_cores / 8), 1);
+    if (options.trial)
+        m_order.mostChunks = 2;
+    if (options.trial || options.budgetSeconds > 0)
+        m_order.scatter();
+}
+
 void Grid::run() {
-    const uint64_t cores =
-        options.trial ? 1 : std::min<uint64_t>(tbb::this_task_arena::max_concurrency(), m_blocksToRun);
-    // Blocks that wait for each other must start in order. Others go in runs, which keeps cores on separate memory.
-    const uint64_t chunk =
-        program.polls
-            ? 1
-            : std::max<uint64_t>(std::min(threadsPerChunk / geometry.block.count(), m_blocksToRun / cores / 8), 1);
-    tbb::parallel_for(uint64_t(0), cores, [&](uint64_t) { Runner(*this, chunk).run(); });
+    tbb::parallel_for(uint64_t(0), m_cores, [&](uint64_t) { Runner(*this).run(); });
 }
 
 uint64_t Grid::uniformValue(const FixedValue& value) const {
@@ -181,14 +190,17 @@ bool Grid::shouldContinue() {
     const double now = m_stopwatch.milliseconds();
     const double deadline = options.timeoutSeconds > 0 ? options.timeoutSeconds * 1000
                                                        : m_latestFinishMs + limits::defaultRunSeconds * 1000;
-    if (now > deadline)
+    const bool isSample = options.budgetSeconds > 0;
+    const double afterFaultMs = options.trial ? 0 : isSample ? sampleAfterFaultMs : graceAfterFaultMs;
+    if (!isSample && now > deadline)
         m_timedOut = m_stopped = true;
-    else if (m_firstFaultMs > 0 && (options.trial || now > m_firstFaultMs + graceAfterFaultMs))
+    else if ((isSample && now > options.budgetSeconds * 1000) ||
+             (m_firstFaultMs > 0 && now >= m_firstFaultMs + afterFaultMs))
         m_stopped = true;
     if (m_progress && now > m_latestProgressMs + progressIntervalMs) {
         const std::scoped_lock lock(m_mutex);
         m_latestProgressMs = now;
-        m_progress(double(m_finishedBlocks) / double(m_blocksToRun));
+        m_progress(double(m_finishedBlocks) / double(m_order.blocks.end - m_order.blocks.begin));
     }
     return !m_stopped;
 }

@@ -1,16 +1,19 @@
 #pragma once
 #include "core/device/Device.h"
 #include "core/sim/checks/Ordering.h"
+#include "core/sim/exec/BlockOrder.h"
 #include "core/sim/memory/GlobalMemory.h"
 #include "core/sim/memory/StripeLocks.h"
 #include "core/support/Stopwatch.h"
 
 namespace wb::sim {
+class Observer;
+
 /// One launch: the state that its blocks share, and the spreading of blocks over cores.
 class Grid {
 public:
     Grid(const Program& program, const KernelCall& call, const DeviceInfo& device, GlobalMemory& memory,
-         const ProgressHandler& progress);
+         const ProgressHandler& progress, Observer* observer);
     Grid(const Grid&) = delete;
     Grid& operator=(const Grid&) = delete;
     ~Grid();
@@ -38,6 +41,7 @@ public:
     const LaunchOptions& options;
     const DeviceInfo& device;
     GlobalMemory& memory;
+    Observer* const observer; ///< May be null.
     const StampLayout stampLayout;
     MemoryLabel dynamicShared;
     FenceLog fences;
@@ -48,17 +52,19 @@ public:
 
 private:
     class Runner;
+    void chooseOrder();
 
     const ProgressHandler& m_progress;
     Stopwatch m_stopwatch;
     std::vector<uint64_t> m_parameterAddresses;
     uint64_t m_workspace = 0;
-    uint64_t m_blocksToRun = 0;
+    BlockOrder m_order;
+    uint64_t m_cores = 1;
     uint64_t m_mostResident = 0;
     std::atomic<bool> m_stopped = false;
     std::atomic<bool> m_timedOut = false;
     std::atomic<double> m_firstFaultMs = 0;
-    alignas(64) std::atomic<uint64_t> m_nextBlock = 0;
+    alignas(64) std::atomic<uint64_t> m_nextChunk = 0;
     std::atomic<uint64_t> m_finishedBlocks = 0;
     std::atomic<uint64_t> m_residentBlocks = 0;
     std::atomic<double> m_latestFinishMs = 0;

@@ -1,4 +1,5 @@
 #pragma once
+#include "core/device/Inquiry.h"
 #include "core/sim/exec/Lanes.h"
 #include "core/sim/memory/Allocation.h"
 
@@ -67,8 +68,9 @@ struct Step {
 
     ptx::Space space = ptx::Space::Generic;
     AccessKind access = AccessKind::Read;
-    uint8_t accessBytes = 0; ///< Of one lane, all components together.
-    bool onlyCopies = false; ///< What it reads is stored again or dropped, so it need not have been written.
+    uint8_t accessBytes = 0;    ///< Of one lane, all components together.
+    Scalar scalar = Scalar::U8; ///< Of one component, for showing it.
+    bool onlyCopies = false;    ///< What it reads is stored again or dropped, so it need not have been written.
     bool isFence = false;
     uint64_t (*combine)(uint64_t old, uint64_t operand, uint64_t swap) = nullptr;
 

@@ -27,6 +27,16 @@ void addFence(Builder& builder, bool withinBlock) {
     builder.add({.run = runFence, .role = Role::Effect, .immediate = withinBlock, .isFence = true});
 }
 
+// PTX calls most integers unsigned, whatever they are. Of the wide ones, more are signed.
+Scalar scalarOf(const ptx::Type& type) {
+    if (type.kind == ptx::Type::Float)
+        return type.name == "f32"            ? Scalar::F32
+               : type.name == "f64"          ? Scalar::F64
+               : type.name.starts_with("bf") ? Scalar::BF16
+                                             : Scalar::F16;
+    return type.bytes == 1 ? Scalar::U8 : type.bytes == 2 ? Scalar::I16 : type.bytes == 4 ? Scalar::I32 : Scalar::I64;
+}
+
 Step access(Handler run, Builder::Address address, ptx::Space space, AccessKind kind, size_t bytes) {
     if (bytes == 0 || bytes > 32)
         throw Unsupported();
@@ -62,6 +72,7 @@ std::vector<Register> load(Builder& builder, const ptx::Operand& from, ptx::Spac
     }
     const Builder::Address address = builder.address(from, space);
     Step step = access(loadHandler(type, builder.laneBytes(address.base)), address, space, kind, count * type.bytes);
+    step.scalar = scalarOf(type);
     for (size_t index = 0; index < count; ++index)
         step.outputs.push_back(builder.fresh(type.bytes));
     return builder.add(std::move(step)).outputs;
@@ -92,6 +103,7 @@ void lowerStore(Builder& builder, Instruction& instruction) {
     const Builder::Address address = builder.address(instruction[0], space);
     Step step =
         access(storeHandler(type, builder.laneBytes(address.base)), address, space, kind, values.size() * type.bytes);
+    step.scalar = scalarOf(type);
     for (const ptx::Operand& value : values)
         step.inputs.push_back(builder.read(value, type));
     builder.add(std::move(step));
@@ -128,6 +140,7 @@ void lowerAtomic(Builder& builder, Instruction& instruction) {
         const Register operand = builder.read(value, type);
         const Register swap = operation == "cas" ? builder.read(instruction[at + 2], type) : operand;
         olds.push_back(addAtomic(builder, address, space, type.bytes, atomicCombiner(operation, type), operand, swap));
+        builder.lastStep().scalar = scalarOf(type);
         address.offset += type.bytes;
     }
     const auto targets = at == 1 ? instruction.list(0) : std::vector<ptx::Operand>();

@@ -2,15 +2,22 @@
 #include "core/sim/ops/Transfer.h"
 
 #include "core/sim/checks/MemoryChecks.h"
+#include "core/sim/inquiry/Observer.h"
 
 #include <cstring>
 
 namespace wb::sim {
-CheckedAccess::CheckedAccess(const Access& access, Warp& warp) : m_guard(warp.block->grid.locks, access) {
+CheckedAccess::CheckedAccess(const Access& access, Warp& warp)
+    : m_guard(warp.block->grid.locks, access), m_access(access), m_warp(warp) {
     if (acquires(access.kind))
         warp.block->ordering.onAcquire(warp.index, access.lanes);
     if (access.allocation.isWatched)
         checkAccess(access, warp);
+}
+
+CheckedAccess::~CheckedAccess() {
+    if (Observer* observer = m_warp.block->grid.observer)
+        observer->onAccess(m_access, m_warp);
 }
 
 Addresses addressesIn(const Warp& warp, uint32_t slot, uint64_t offset) {

@@ -22,12 +22,18 @@ void readLanes(const Op& op, Warp& warp, const Addresses& addresses, LaneMask la
 void writeLanes(const Op& op, Warp& warp, const Addresses& addresses, LaneMask lanes, uint32_t bytes,
                 const std::byte* packed);
 
-/// Holds the locks of an access, and shows it to the checks, while its bytes move.
+/// Holds the locks of an access, while its bytes move. The checks see it before that, and an observer afterwards.
 class CheckedAccess {
 public:
     CheckedAccess(const Access& access, Warp& warp);
 
+    CheckedAccess(const CheckedAccess&) = delete;
+    CheckedAccess& operator=(const CheckedAccess&) = delete;
+    ~CheckedAccess();
+
 private:
     StripeLocks::Guard m_guard;
+    const Access& m_access;
+    const Warp& m_warp;
 };
 } // namespace wb::sim

@@ -1,0 +1,41 @@
+#include "core/compile/LibraryHeaders.h"
+
+#include <fcntl.h>
+
+namespace wb {
+namespace {
+constexpr size_t mostHeadersKept = 3; // CUB's takes 160 MB
+
+// NVRTC deletes the file before it writes it, so it needs a name until then.
+Path draftPath() {
+    return userCacheFolder() / fmt::format("nvrtc-{}.pch", getpid());
+}
+
+void removeDraftsOfTheDead() {
+    std::error_code ignored;
+    for (const auto& entry : std::filesystem::directory_iterator(userCacheFolder(), ignored))
+        if (entry.path().extension() == ".pch" &&
+            !std::filesystem::exists("/proc/" + entry.path().stem().string().substr(std::string_view("nvrtc-").size()),
+                                     ignored))
+            std::filesystem::remove(entry, ignored);
+}
+} // namespace
+
+std::string LibraryHeaders::flagFor(const std::string& key) {
+    const auto known = std::ranges::find(m_kept, key, [](const auto& kept) { return kept.first; });
+    if (known == m_kept.end()) {
+        removeDraftsOfTheDead();
+        return "--create-pch=" + draftPath().string();
+    }
+    m_kept.splice(m_kept.begin(), m_kept, known);
+    return fmt::format("--use-pch=/proc/self/fd/{}", known->second.number());
+}
+
+void LibraryHeaders::adopt(const std::string& key) {
+    if (const int file = open(draftPath().c_str(), O_RDONLY | O_CLOEXEC); file >= 0) {
+        unlink(draftPath().c_str());
+        m_kept.emplace_front(key, file);
+        m_kept.resize(std::min(m_kept.size(), mostHeadersKept));
+    }
+}
+} // namespace wb

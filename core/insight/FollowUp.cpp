@@ -1,0 +1,152 @@
+#include "core/insight/FollowUp.h"
+
+#include "core/engine/AfterRun.h"
+#include "core/explain/Catalogue.h"
+#include "core/support/Stopwatch.h"
+#include "core/support/Text.h"
+
+namespace wb {
+namespace {
+constexpr double faultSearchSeconds = 10;
+constexpr double loopSearchSeconds = 1;
+
+bool isFromKernel(const Finding& finding) {
+    return isOneOf(finding.id, "out-of-bounds misaligned assert stack-overflow gpu-fault");
+}
+
+bool explains(const Finding& found, const Finding& reported) {
+    const auto nameIn = [](const Finding& finding) {
+        return finding.facts.contains("name") ? finding.facts.at("name") : "";
+    };
+    return isFromKernel(reported) &&
+           (reported.id == "gpu-fault" ||
+            (found.id == reported.id && (nameIn(reported).empty() || nameIn(reported) == nameIn(found))));
+}
+
+// The simulator's finding takes the place of the GPU's vaguer one.
+void merge(Findings& findings, Findings found) {
+    for (Finding& reported : findings)
+        for (const Finding& finding : found)
+            if (reported.id == "timeout" && finding.id == "timeout" && finding.location.line > 0)
+                reported.location = finding.location;
+    // Only the GPU is a judge of time.
+    std::erase_if(
+        found, [](const Finding& finding) { return finding.id == "timeout" || finding.severity != Severity::Error; });
+    std::erase_if(findings, [&](const Finding& reported) {
+        const auto cause =
+            std::ranges::find_if(found, [&](const Finding& finding) { return explains(finding, reported); });
+        if (cause != found.end() && reported.message.starts_with("The GPU"))
+            cause->related.push_back({cause->location, reported.message});
+        return cause != found.end();
+    });
+    append(findings, found);
+    if (hasErrors(findings))
+        std::erase_if(findings, [](const Finding& finding) { return finding.id == "unwritten-output"; });
+}
+
+// Addresses that a program has stored in its buffers are the GPU's, and mean nothing to the simulator.
+bool followsStoredPointers(const LaunchOutcome& outcome) {
+    return std::ranges::any_of(outcome.findings, [](const Finding& finding) {
+        return isOneOf(finding.id, "host-pointer trap") || finding.topic == "wild-pointer";
+    });
+}
+
+class Checker {
+public:
+    Checker(Replayer& replayer, const Report& run, double budgetSeconds, const Supervision& supervision)
+        : m_replayer(replayer), m_run(run), m_supervision(supervision),
+          m_seconds(std::ranges::any_of(run.findings, isFromKernel) ? std::max(budgetSeconds, faultSearchSeconds)
+                                                                    : budgetSeconds),
+          m_result{run.findings} {}
+
+    FollowUp check() {
+        if (!m_run.compilation.isProgram)
+            checkKernel();
+        for (size_t index = 0; index < m_run.recorded.size(); ++index)
+            checkRecorded(m_run.recorded[index], m_run.recorded.size() - index);
+        explain(m_result.findings);
+        m_result.account = account();
+        return m_result;
+    }
+
+private:
+    LaunchOptions optionsFor(size_t launchesLeft) const {
+        if (launchesLeft == 1 && std::ranges::count(m_run.findings, "timeout", &Finding::id) > 0)
+            return {.timeoutSeconds = loopSearchSeconds};
+        return {.budgetSeconds = std::max(m_seconds - m_stopwatch.milliseconds() / 1000, 0.01) / double(launchesLeft)};
+    }
+
+    bool counts(const Result<LaunchOutcome>& outcome, const Geometry& geometry) {
+        m_result.blocks += geometry.grid.count();
+        const std::string obstacle = !outcome ? outcome.error().message
+                                     : m_run.compilation.isProgram && followsStoredPointers(*outcome)
+                                         ? "the kernel follows pointers that lie in GPU memory"
+                                         : obstacleIn(*outcome);
+        if (!obstacle.empty()) {
+            m_obstacle = obstacle;
+            return false;
+        }
+        ++m_launches;
+        m_result.checkedBlocks += outcome->finishedBlocks;
+        return true;
+    }
+
+    void checkKernel() {
+        auto outcome = m_replayer.replay(m_run, optionsFor(1), m_supervision);
+        if (!counts(outcome, m_run.launch.geometry))
+            return;
+        for (Finding& finding : outcome->findings)
+            noteGuesses(finding, m_run.request.launch, m_run.inferred);
+        merge(m_result.findings, outcome->findings);
+    }
+
+    void checkRecorded(RecordedLaunch recorded, size_t launchesLeft) {
+        recorded.launch.call.options = optionsFor(launchesLeft);
+        auto outcome = m_replayer.replay(m_run, recorded.launch, m_supervision);
+        if (!counts(outcome, recorded.launch.call.geometry))
+            return;
+        for (Finding& finding : outcome->findings)
+            finding.related.push_back({recorded.location, "launched here"});
+        merge(m_result.findings, outcome->findings);
+    }
+
+    std::string account() const {
+        const std::string obstacle = m_obstacle.ends_with('.') ? m_obstacle : m_obstacle + ".";
+        if (m_launches == 0)
+            return "Not checked on the simulator: " +
+                   (m_obstacle.empty() ? "the buffers are too large to record." : obstacle);
+        const std::string launches =
+            m_run.compilation.isProgram
+                ? fmt::format("{} of {}, ", m_launches, counted(m_run.timeline.launches, "launch", "es"))
+                : "";
+        const std::string blocks =
+            m_result.checkedBlocks != m_result.blocks
+                ? fmt::format("{} of {}", groupedDigits(m_result.checkedBlocks), counted(m_result.blocks, "block"))
+            : m_result.blocks == 1 ? "the one block"
+                                   : "all " + counted(m_result.blocks, "block");
+        return fmt::format("Checked on the simulator: {}{}, in {}.{}", launches, blocks,
+                           readableTime(m_stopwatch.milliseconds()),
+                           m_obstacle.empty() ? "" : " Not all could be: " + obstacle);
+    }
+
+    Replayer& m_replayer;
+    const Report& m_run;
+    const Supervision& m_supervision;
+    const double m_seconds;
+    const Stopwatch m_stopwatch;
+    FollowUp m_result;
+    uint64_t m_launches = 0;
+    std::string m_obstacle;
+};
+} // namespace
+
+bool needsFollowUp(const Report& run) {
+    return run.hasRun && run.device.device.isGpu() && run.request.options.checks &&
+           (run.compilation.isProgram ? run.timeline.launches > 0
+                                      : std::ranges::count(run.findings, "invalid-launch", &Finding::id) == 0);
+}
+
+FollowUp followUp(Replayer& replayer, const Report& run, double budgetSeconds, const Supervision& supervision) {
+    return Checker(replayer, run, budgetSeconds, supervision).check();
+}
+} // namespace wb

@@ -1,0 +1,24 @@
+#pragma once
+#include "core/engine/Engine.h"
+
+namespace wb {
+struct Speed {
+    Timing timing;
+    /// Each buffer that the kernel reads counts once, and each that it writes. 0 if that is not known.
+    uint64_t movedBytes = 0;
+
+    double bytesPerSecond() const { return timing.medianMs > 0 ? double(movedBytes) / timing.medianMs * 1000 : 0; }
+    /// "half of 80 launches took 111 µs to 113 µs"
+    std::string spreadText() const;
+    /// "2,400 GB/s, 72% of the peak of 3,352 GB/s", or "".
+    std::string bandwidthText() const;
+};
+
+inline bool canBeTimed(const Report& run) {
+    return run.hasRun && run.isOk() && run.device.device.isGpu() && run.compilation.kernel;
+}
+/// Launches a GPU's run again and again for about `seconds`. The run's buffers stay as they are.
+Result<Speed> speedOf(Engine& engine, const Report& run, double seconds, const std::stop_token& stop);
+/// "12% faster", "3.1× as slow", or "no change" where the spreads overlap.
+std::string describeChange(const Timing& now, const Timing& before);
+} // namespace wb
