@@ -32,9 +32,10 @@ void HeatMargin::clear() {
 
 void HeatMargin::show(const Profile& profile, const std::string& file) {
     clear();
-    m_editor->setMarginWidth(heatMargin, profile.lines.empty() ? "" : "100%.");
+    m_editor->SendScintilla(QsciScintilla::SCI_SETMARGINLEFT, 0, profile.lines.empty() ? 1 : 6);
     if (profile.lines.empty())
         return m_editor->setMarginWidth(heatMargin, 0);
+    m_editor->setMarginWidth(heatMargin, "100%.");
     const double hottest = std::ranges::max(profile.lines, {}, &LineProfile::share).share;
     for (const LineProfile& line : profile.lines)
         if (line.location.file == file)

@@ -22,7 +22,9 @@ public:
         QStyledItemDelegate::paint(painter, option, index);
         QRectF bar = option.rect.adjusted(2, 3, -4, -3);
         bar.setWidth(bar.width() * index.data(Qt::UserRole).toDouble());
-        painter->fillRect(bar, index.data(Qt::ForegroundRole).value<QBrush>());
+        painter->fillRect(bar, option.state.testFlag(QStyle::State_Selected)
+                                   ? option.palette.highlightedText()
+                                   : index.data(Qt::ForegroundRole).value<QBrush>());
     }
 };
 

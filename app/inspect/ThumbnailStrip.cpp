@@ -44,8 +44,8 @@ QIcon thumbnailOf(const Buffer& buffer, qreal pixelRatio, std::span<const uint64
             const uint64_t element = mark / (buffer.count() / series.count());
             const uint64_t row = element / plane.width % plane.height;
             painter.fillRect(
-                QRectF(area.left() + area.width() * double(element % plane.width) / double(plane.width) - 1,
-                       area.top() + area.height() * double(row) / double(plane.height) - 1, 3, 3),
+                QRectF(area.left() + area.width() * double(element % plane.width) / double(plane.width) - 2,
+                       area.top() + area.height() * double(row) / double(plane.height) - 2, 5, 5),
                 QColor(markColour));
         }
     } else if (series.count() > 0) {

@@ -137,13 +137,14 @@ std::vector<std::string> Nvrtc::flagsFor(const CompileOptions& options) const {
 NvrtcOutput Nvrtc::compile(const std::vector<Source>& files, const std::vector<std::string>& nameExpressions,
                            const CompileOptions& options, const std::string& preamble) const {
     const std::string prelude = "#include <warpbench_prelude.h>\n";
-    std::vector<std::string> flags = flagsFor(options);
+    const std::vector<std::string> flags = flagsFor(options);
     if (!preamble.empty() && m_version >= firstWithPrecompiledHeaders) {
         const std::string key = preamble + joined(flags, " ");
-        flags.push_back(m_headers.flagFor(key));
-        NvrtcOutput output = compileAfter(prelude + preamble + "#pragma nv_hdrstop\n", files, nameExpressions, flags);
+        std::vector<std::string> more = flags;
+        // That warning says that the #line after the preamble ends the header, as intended.
+        more.insert(more.end(), {m_headers.flagFor(key), "--pch-messages=false", "--diag-suppress=20283"});
+        NvrtcOutput output = compileAfter(prelude + preamble + "#pragma nv_hdrstop\n", files, nameExpressions, more);
         m_headers.adopt(key);
-        flags.pop_back();
         // Trouble within the preamble, such as a missing header or a full disk, is told properly only without it.
         if (!contains(output.log, "catastrophic error") && !contains(output.log, mainName))
             return output;

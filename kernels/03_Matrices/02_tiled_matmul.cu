@@ -1,4 +1,6 @@
+#ifndef TILE // so that a sweep can try other sizes
 #define TILE 16
+#endif
 
 // C = A * B, where A is M x K and B is K x N. A block loads
 // a tile of each, and uses every element TILE times.

@@ -17,17 +17,35 @@ void spinUntil(const std::function<bool()>& condition) {
         QApplication::processEvents(QEventLoop::WaitForMoreEvents);
 }
 
-void measure(const char* what, int rounds, const std::function<void(int)>& action, int pauseMs = 0) {
+void report(const std::string& what, double medianMs, double worstMs) {
+    fmt::print("{:<58} median {:8.1f} ms, worst {:8.1f} ms\n", what, medianMs, worstMs);
+    std::fflush(stdout);
+}
+
+void measure(const std::string& what, int rounds, const std::function<void(int)>& action,
+             const std::function<void()>& untimed = {}) {
     std::vector<double> times;
     for (int round = 0; round < rounds; ++round) {
-        if (pauseMs > 0)
-            QTest::qWait(pauseMs);
+        if (untimed)
+            untimed();
         const Stopwatch stopwatch;
         action(round);
         times.push_back(stopwatch.milliseconds());
     }
     std::ranges::sort(times);
-    fmt::print("{:<58} median {:8.1f} ms, worst {:8.1f} ms\n", what, times[times.size() / 2], times.back());
+    report(what, times[times.size() / 2], times.back());
+}
+
+std::string outputOf(const std::vector<std::string>& command) {
+    const auto done = runProcess(command);
+    if (!done || !done->succeeded)
+        throw std::runtime_error(command[0] + " failed: " + (done ? done->output : done.error().message));
+    return done->output;
+}
+
+uint32_t unseenNumber() {
+    static std::random_device random;
+    return random() % 1000000;
 }
 
 void runAndPaint(WindowDriver& driver) {
@@ -40,7 +58,6 @@ void runAndPaint(WindowDriver& driver) {
 
 // No cache has seen these sources: each has a number of its own, in the device half and in the host half.
 std::string freshProgram() {
-    static std::random_device random;
     return fmt::format(R"(#include <cstdio>
 #include <vector>
 __global__ void add(int* v, int n) {{ int i = blockIdx.x * 256 + threadIdx.x; if (i < n) v[i] += {0}; }}
@@ -53,7 +70,7 @@ int main() {{
     cudaMemcpy(host.data(), v, 4000, cudaMemcpyDeviceToHost);
     printf("%d\n", host[7]);
 }})",
-                       random() % 1000000);
+                       unseenNumber());
 }
 
 void programs(WindowDriver& driver) {
@@ -66,24 +83,79 @@ void programs(WindowDriver& driver) {
         driver.paste(freshProgram().c_str());
         runAndPaint(driver);
     };
-    measure("Program, edit to output", rounds, editAndRun, pauseMs);
+    measure("Program, edit to output", rounds, editAndRun, [] { QTest::qWait(pauseMs); });
 
     const DeviceChoice device = driver.document().latestRun()->device;
     driver.window.reset(); // its workers would keep the driver awake for the others
-    const auto tool = [&](const std::vector<std::string>& command) {
-        if (const auto done = runProcess(command); !done || !done->succeeded)
-            throw std::runtime_error(command[0] + " failed: " + (done ? done->output : done.error().message));
-    };
+
     const auto file = [&] { return driver.scratch.write("p.cu", freshProgram()); };
     const std::string architecture = "-arch=" + device.architecture;
     const Path built = driver.scratch / "p";
-    measure("Program, cold warpbench run", rounds, [&](int) { tool({programFolder() / "warpbench", "run", file()}); });
-    measure("Peer: nvcc's compile alone", rounds, [&](int) { tool({"nvcc", architecture, file(), "-o", built}); });
+    measure("Program, cold warpbench run", rounds, [&](int) {
+        outputOf({programFolder() / "warpbench", "run", file()});
+    });
+    measure("Peer: nvcc's compile alone", rounds, [&](int) { outputOf({"nvcc", architecture, file(), "-o", built}); });
     if (device.device.isGpu())
         measure("Peer: nvcc, then its program", rounds, [&](int) {
-            tool({"nvcc", architecture, file(), "-o", built});
-            tool({built});
+            outputOf({"nvcc", architecture, file(), "-o", built});
+            outputOf({built});
         });
+}
+
+// Each source is new to every cache. It turns a picture of 4 MB into another.
+void editLoop(WindowDriver& driver, const std::string& library, const std::string& head,
+              const std::string& statements) {
+    constexpr int rounds = 11;
+    const auto fresh = [&] {
+        return fmt::format("{}extern \"C\" __global__ void k(const float* in, float* out, int width, int height) {{\n"
+                           "int i = blockIdx.x * blockDim.x + threadIdx.x;\nfloat x = i < width * height ? in[i] * {} "
+                           ": 0;\n{}\nif (i < width * height) out[i] = x;\n}}\n",
+                           head, unseenNumber(), statements);
+    };
+    const auto edit = [&] { driver.editor().replaceRange(0, driver.editor().length(), fresh().c_str()); };
+    const auto rest = [&] {
+        driver.waitUntilIdle();
+        QTest::qWait(100);
+    };
+    driver.paste(fresh().c_str());
+    driver.waitUntilIdle();
+    for (const auto& [field, text] : {std::pair("width", "1024"),
+                                      {"height", "1024"},
+                                      {"in", "rings[height, width]"},
+                                      {"out", "empty[height, width]"},
+                                      {"Block", "256"},
+                                      {"Grid", "width*height/256"}})
+        driver.setField(field, text);
+    driver.run();
+    measure(
+        library + ": Run key to picture, after a pause", rounds, [&](int) { runAndPaint(driver); },
+        [&] {
+            edit();
+            rest();
+        });
+    measure(
+        library + ": edit to picture, with no head start", rounds,
+        [&](int) {
+            edit();
+            runAndPaint(driver);
+        },
+        rest);
+    rest();
+    if (!driver.document().latestRun()->device.device.isGpu())
+        return;
+    std::vector<std::string> peer{programFolder() / "warpbench-bench-cupy"};
+    std::generate_n(std::back_inserter(peer), rounds + 1, fresh);
+    const QStringList times = QString::fromStdString(outputOf(peer)).trimmed().section('\n', -1).split(' ');
+    report("Peer: CuPy, new source to host", times.at(0).toDouble(), times.at(1).toDouble());
+}
+
+void editLoops(WindowDriver& driver) {
+    editLoop(driver, "Plain", "", "x = sqrtf(x);");
+    editLoop(
+        driver, "CUB", "#include <cub/block/block_scan.cuh>\n",
+        "using Scan = cub::BlockScan<float, 256>; __shared__ Scan::TempStorage room; Scan(room).InclusiveSum(x, x);");
+    editLoop(driver, "Cooperative groups", "#include <cooperative_groups.h>\n",
+             "x += cooperative_groups::tiled_partition<32>(cooperative_groups::this_thread_block()).shfl_xor(x, 1);");
 }
 
 void editing(WindowDriver& driver) {
@@ -93,10 +165,6 @@ void editing(WindowDriver& driver) {
             .arg(number)
             .arg(end);
     };
-    measure("Kernel, edit to picture", 15, [&](int round) {
-        driver.paste(kernel(round + 2, ";"));
-        runAndPaint(driver);
-    });
     measure("Last keystroke to error, with the pause", 15, [&](int round) {
         driver.paste(kernel(round, ""));
         spinUntil([&] { return driver.document().areFindingsCurrent(); });
@@ -146,14 +214,18 @@ void largeBuffer(WindowDriver& driver) {
 } // namespace
 } // namespace wb
 
-int main() try {
+// An argument picks one part.
+int main(int count, char** arguments) try {
     wb::WindowDriver driver;
     driver.open();
     driver.window->resize(1920, 1080);
     fmt::print("On: {}\n", driver.document().latestRun()->device.title());
-    wb::editing(driver);
-    wb::largeBuffer(driver);
-    wb::programs(driver);
+    for (const auto& [name, part] : {std::pair(std::string_view("loop"), &wb::editLoops),
+                                     {"editing", &wb::editing},
+                                     {"large", &wb::largeBuffer},
+                                     {"programs", &wb::programs}})
+        if (count < 2 || name == arguments[1])
+            part(driver);
 } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", error.what());
     return 1;

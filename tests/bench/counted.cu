@@ -1,0 +1,65 @@
+// Kernels whose counts and times against-ncu compares with the hardware's. Blocks have 256 threads.
+#define INDEX (blockIdx.x * 256 + threadIdx.x)
+#define KERNEL(name, T) __global__ void name(const T* in, T* out, int n)
+
+KERNEL(coalesced, float) { out[INDEX] = 2 * in[INDEX]; }
+KERNEL(shifted, float) { out[INDEX] = in[(INDEX + 3) % n]; }
+KERNEL(strided, float) { out[INDEX] = in[INDEX * 16ll % n]; }
+KERNEL(scattered, float) { out[INDEX * 7919ll % n] = in[INDEX]; }
+KERNEL(bytes, unsigned char) { out[INDEX] = in[INDEX / 2]; }
+KERNEL(vectors, float4) { out[INDEX] = in[n - 1 - INDEX]; }
+KERNEL(structFields, float3) { out[INDEX].y = in[INDEX].x + in[INDEX].z; }
+KERNEL(divergent, float) {
+    if (threadIdx.x % 8 < 3 && threadIdx.x % 64 < 40)
+        out[INDEX] = in[INDEX];
+}
+KERNEL(atomics, float) { atomicAdd(&out[INDEX / 4], in[INDEX]); }
+
+template <int rowLength, typename T>
+__device__ void transposeTile(const T* in, T* out) {
+    __shared__ T tile[16][rowLength];
+    tile[threadIdx.x / 16][threadIdx.x % 16] = in[INDEX];
+    __syncthreads();
+    out[INDEX] = tile[threadIdx.x % 16][threadIdx.x / 16];
+}
+KERNEL(conflictingTile, float) { transposeTile<32>(in, out); }
+KERNEL(paddedTile, float) { transposeTile<17>(in, out); }
+KERNEL(tileOfDoubles, double) { transposeTile<16>(in, out); }
+KERNEL(tileOfVectors, float4) { transposeTile<17>(in, out); }
+
+KERNEL(broadcastOfDoubles, double) {
+    __shared__ double values[256];
+    values[threadIdx.x] = in[INDEX];
+    __syncthreads();
+    out[INDEX] = values[threadIdx.x / 2] + values[threadIdx.x / 32];
+}
+
+KERNEL(interleavedSum, float) {
+    __shared__ float sums[256];
+    sums[threadIdx.x] = in[INDEX];
+    for (int step = 1; step < blockDim.x; step *= 2) {
+        __syncthreads();
+        if (const int at = 2 * step * threadIdx.x; at < 256)
+            sums[at] += sums[at + step];
+    }
+    if (threadIdx.x == 0)
+        out[blockIdx.x] = sums[0];
+}
+
+KERNEL(arithmetic, float) {
+    float x = in[INDEX];
+    for (int round = 0; round < 64; ++round)
+        x = x * x - 0.7f;
+    out[INDEX] = x;
+}
+
+// ptxas joins these loads of neighbouring words into wider ones, which the PTX does not show.
+KERNEL(rowSums, float) {
+    __shared__ float tile[16][16];
+    tile[threadIdx.x / 16][threadIdx.x % 16] = in[INDEX];
+    __syncthreads();
+    float sum = 0;
+    for (int column = 0; column < 16; ++column)
+        sum += tile[threadIdx.x / 16][column];
+    out[INDEX] = sum;
+}
