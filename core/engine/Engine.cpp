@@ -88,6 +88,8 @@ Result<Report> Engine::handle(const Request& request, const Supervision& supervi
         return tl::unexpected(outcome.error());
     if (!outcome)
         report.findings.push_back(findingOf(outcome.error()));
+    if (request.expectsMore && report.isOk())
+        prepareBlanks(report.launch);
     report.request = request;
     explain(report.findings);
     return report;
@@ -200,6 +202,17 @@ Result<> Engine::plan(const Request& request, const std::stop_token& stop, Repor
     return {};
 }
 
+KeptInputs Engine::takeBlanks() {
+    std::future<KeptInputs> blanks = (std::scoped_lock(m_mutex), std::move(m_blanks));
+    return blanks.valid() ? blanks.get() : KeptInputs();
+}
+
+void Engine::prepareBlanks(const Launch& launch) {
+    std::future<KeptInputs> blanks = std::async(std::launch::async, blanksFor, launch, takeBlanks());
+    const std::scoped_lock lock(m_mutex);
+    std::swap(m_blanks, blanks);
+}
+
 // A GPU that has failed is of no use to that process again.
 Result<RunReply> Engine::callRunner(const RunRequest& request, const Worker::Patience& patience,
                                     const Worker::Listener& listener) {
@@ -227,7 +240,9 @@ Result<> Engine::run(const Request& request, const Supervision& supervision, Rep
         const std::scoped_lock lock(m_mutex);
         m_inputs = report.inputs = inputs;
     }
-    WB_TRY(bound, boundCallOf(kernel, report.launch, report.inputs));
+    KeptInputs ready = takeBlanks();
+    ready.insert(report.inputs.begin(), report.inputs.end());
+    WB_TRY(bound, boundCallOf(kernel, report.launch, ready));
     if (!device.isGpu())
         WB_CHECK(copyKeptInputs(bound));
     bound.call.options = request.options;

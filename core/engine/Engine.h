@@ -1,6 +1,8 @@
 #pragma once
 #include "core/engine/LatestPlan.h"
 
+#include <future>
+
 namespace wb {
 /// What the window and the command line both call. It owns the workers, and never loads the driver, NVRTC or user code
 /// itself. Its calls block; several threads may call at once.
@@ -28,6 +30,8 @@ private:
     Result<> plan(const Request& request, const std::stop_token& stop, Report& report);
     Result<> run(const Request& request, const Supervision& supervision, Report& report);
     Result<> runProgram(const Request& request, const Supervision& supervision, Report& report);
+    KeptInputs takeBlanks();
+    void prepareBlanks(const Launch& launch);
     Result<RunReply> callRunner(const RunRequest& request, const Worker::Patience& patience,
                                 const Worker::Listener& listener = {});
 
@@ -37,7 +41,8 @@ private:
     Worker m_trialRunner; ///< Of its own, so that planning goes on during a long run.
     std::mutex m_mutex;
     std::optional<GpuSurvey> m_survey;
-    KeptInputs m_inputs; ///< Of the latest run.
+    KeptInputs m_inputs;              ///< Of the latest run.
+    std::future<KeptInputs> m_blanks; ///< For the next run.
     LatestPlan m_latestPlan;
 };
 } // namespace wb

@@ -4,6 +4,8 @@
 
 namespace wb {
 namespace {
+constexpr uint64_t mostBlankBytes = 32 << 20;
+
 std::string keyOf(const BufferRecipe& recipe) {
     std::string key = fmt::format("{}\n{}\n{}\n{}\n", recipe.name, recipe.contents.text(), formatShape(recipe.shape),
                                   recipe.type.bytes);
@@ -41,6 +43,25 @@ Result<KeptInputs> keepInputs(const Signature& signature, const Launch& launch, 
         kept[key] = {buffer, ++latestId};
     }
     return kept;
+}
+
+KeptInputs blanksFor(const Launch& launch, KeptInputs unused) {
+    KeptInputs blanks;
+    uint64_t room = mostBlankBytes;
+    for (const BufferRecipe& recipe : launch.buffers) {
+        const uint64_t bytes = countOf(recipe.shape) * recipe.type.bytes;
+        if (recipe.contents.kind != Contents::Kind::Empty || bytes > room)
+            continue;
+        room -= bytes;
+        if (blanks.insert(unused.extract(keyOf(recipe))).inserted)
+            continue;
+        if (const Result<Buffer> blank = makeBuffer(recipe)) {
+            blank->bytes.prefault();
+            blank->written.prefault();
+            blanks[keyOf(recipe)] = {*blank};
+        }
+    }
+    return blanks;
 }
 
 Result<BoundCall> boundCallOf(const CompiledKernel& kernel, const Launch& launch, const KeptInputs& kept) {

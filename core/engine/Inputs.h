@@ -15,6 +15,9 @@ using KeptInputs = std::map<std::string, KeptInput>;
 /// Makes the inputs that are worth keeping for more runs, unless `earlier` has them.
 Result<KeptInputs> keepInputs(const Signature& signature, const Launch& launch, bool isForGpu,
                               const KeptInputs& earlier);
+/// The launch's empty buffers, for one run, with their pages there already: getting those is most of a short run's
+/// time. They have no id.
+KeptInputs blanksFor(const Launch& launch, KeptInputs unused);
 /// Inputs that are not among `kept` are made anew, and have no id.
 Result<BoundCall> boundCallOf(const CompiledKernel& kernel, const Launch& launch, const KeptInputs& kept);
 /// The call's buffers once it has run. `changedInputs` take the places of those with their names.
