@@ -40,7 +40,7 @@ if(WARPBENCH_WINDOW)
 
     add_executable(warpbench-bench-window bench/WindowBench.cpp)
     target_link_libraries(warpbench-bench-window PRIVATE wb_window_driver)
-    configure_file(bench/cupy-peer ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warpbench-bench-cupy COPYONLY)
+    configure_file(bench/cupy-peer bench/cupy-peer COPYONLY)
 
     add_test(NAME gpu COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/gpu-tests ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 endif()

@@ -143,7 +143,7 @@ void editLoop(WindowDriver& driver, const std::string& library, const std::strin
     rest();
     if (!driver.document().latestRun()->device.device.isGpu())
         return;
-    std::vector<std::string> peer{programFolder() / "warpbench-bench-cupy"};
+    std::vector<std::string> peer{programFolder() / "../tests/bench/cupy-peer"};
     std::generate_n(std::back_inserter(peer), rounds + 1, fresh);
     const QStringList times = QString::fromStdString(outputOf(peer)).trimmed().section('\n', -1).split(' ');
     report("Peer: CuPy, new source to host", times.at(0).toDouble(), times.at(1).toDouble());
