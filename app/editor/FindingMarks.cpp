@@ -53,12 +53,13 @@ void FindingMarks::applyTheme() {
 }
 
 void FindingMarks::show(const Findings& findings, const std::string& file) {
-    m_findings.clear();
+    const bool hadNone = std::exchange(m_findings, {}).empty();
     std::ranges::copy_if(findings, std::back_inserter(m_findings), [&](const Finding& finding) {
         return finding.location.file == file && finding.location.line > 0;
     });
     std::ranges::stable_sort(m_findings, {}, &Finding::severity);
-    redraw();
+    if (!hadNone || !m_findings.empty()) // it repaints the whole editor
+        redraw();
 }
 
 int FindingMarks::columnsInView() const {

@@ -57,6 +57,7 @@ LaunchField::LaunchField(const QString& name, const std::optional<Argument>& buf
 
 void LaunchField::show(const std::string& given, const std::string& guess) {
     const bool isBeingEdited = hasFocus() && isModified();
+    const bool isNews = m_given != given || m_guess != guess;
     m_given = given;
     m_guess = guess;
     if (given.empty() && !guess.empty())
@@ -65,7 +66,8 @@ void LaunchField::show(const std::string& given, const std::string& guess) {
         setText(wanted);
         setCursorPosition(0);
     }
-    restyle();
+    if (isNews)
+        restyle();
 }
 
 void LaunchField::restyle() {

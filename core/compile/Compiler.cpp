@@ -53,21 +53,11 @@ CompiledKernel compiledKernel(Signature signature, const NvrtcOutput& output) {
 }
 } // namespace
 
-const NvrtcOutput& Compiler::compileOnce(const Nvrtc& nvrtc, const DeviceHalf& half,
-                                         const std::vector<std::string>& names, const CompileRequest& request) {
-    auto input = std::tuple(half.files, names, request.options);
-    if (input != m_latestInput || !m_latestOutput.succeeded) { // a missing header may have turned up
-        m_latestOutput = nvrtc.compile(half.files, names, request.options, request.expectsMore ? half.preamble : "");
-        m_latestInput = std::move(input);
-    }
-    return m_latestOutput;
-}
-
 const NvrtcOutput& Compiler::compileDevice(const CompileRequest& request, const Translation& translation,
                                            const Nvrtc& nvrtc, const std::vector<std::string>& names,
                                            std::string_view alsoUsed, Compilation& compilation) {
     const DeviceHalf half = deviceHalfOf(translation, alsoUsed);
-    const NvrtcOutput& output = compileOnce(nvrtc, half, names, request);
+    const NvrtcOutput& output = m_builds.compile(nvrtc, half, names, request);
     compilation.findings = findingsOf(output);
     findCauses(compilation.findings, {translation, half, nvrtc, names, request.options});
     compilation.image = output.image;
@@ -78,6 +68,8 @@ const NvrtcOutput& Compiler::compileDevice(const CompileRequest& request, const 
 }
 
 Result<Compilation> Compiler::compile(const CompileRequest& request) {
+    m_builds.startAhead(request);
+
     WB_TRY(translation, Translation::parse(request.source, request.options));
     Compilation compilation{outlineOf(*translation)};
     const auto nvrtc = Nvrtc::choose(request.options);

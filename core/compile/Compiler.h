@@ -1,8 +1,7 @@
 #pragma once
 #include "core/compile/Compilation.h"
+#include "core/compile/DeviceBuilds.h"
 #include "core/compile/HostCompiler.h"
-#include "core/compile/Nvrtc.h"
-#include "core/source/DeviceHalf.h"
 
 #include <future>
 
@@ -25,12 +24,7 @@ private:
     const NvrtcOutput& compileDevice(const CompileRequest& request, const Translation& translation, const Nvrtc& nvrtc,
                                      const std::vector<std::string>& names, std::string_view alsoUsed,
                                      Compilation& compilation);
-    const NvrtcOutput& compileOnce(const Nvrtc& nvrtc, const DeviceHalf& half, const std::vector<std::string>& names,
-                                   const CompileRequest& request);
-
-    /// The latest job. An edit that touches only host code or the launch gives the same one again.
-    std::tuple<std::vector<Source>, std::vector<std::string>, CompileOptions> m_latestInput;
-    NvrtcOutput m_latestOutput;
+    DeviceBuilds m_builds;
     struct {
         HostHalf half;
         CompileOptions options;

@@ -4,6 +4,8 @@
 #include "core/support/SharedLibrary.h"
 #include "core/support/Text.h"
 
+#include <re2/re2.h>
+
 namespace wb {
 // Declared here so that building Warpbench needs none of NVIDIA's files.
 struct Nvrtc::Functions {
@@ -30,12 +32,20 @@ struct Nvrtc::Functions {
 
 namespace {
 constexpr auto mainName = "warpbench.cu";
+constexpr int firstWithMinimal = 12040;
 constexpr int firstWithPrecompiledHeaders = 12080;
 
 std::vector<const char*> pointersTo(const std::vector<std::string>& strings) {
     std::vector<const char*> pointers(strings.size());
     std::ranges::transform(strings, pointers.begin(), &std::string::c_str);
     return pointers;
+}
+
+// Those are all that --minimal leaves out, and declaring them is a sixth of a small compilation.
+bool mayUseRuntimeOrTextures(const std::vector<Source>& files, const CompileOptions& options) {
+    static const RE2 signs(R"((?i)cuda|\btex|\bsurf|<<<|##|include\s*<)", RE2::Latin1);
+    return RE2::PartialMatch(joined(options.defines, " "), signs) ||
+           std::ranges::any_of(files, [](const Source& file) { return RE2::PartialMatch(file.text, signs); });
 }
 
 std::string untilNul(std::string text) {
@@ -137,7 +147,9 @@ std::vector<std::string> Nvrtc::flagsFor(const CompileOptions& options) const {
 NvrtcOutput Nvrtc::compile(const std::vector<Source>& files, const std::vector<std::string>& nameExpressions,
                            const CompileOptions& options, const std::string& preamble) const {
     const std::string prelude = "#include <warpbench_prelude.h>\n";
-    const std::vector<std::string> flags = flagsFor(options);
+    std::vector<std::string> flags = flagsFor(options);
+    if (m_version >= firstWithMinimal && !mayUseRuntimeOrTextures(files, options))
+        flags.emplace_back("--minimal");
     if (!preamble.empty() && m_version >= firstWithPrecompiledHeaders) {
         const std::string key = preamble + joined(flags, " ");
         std::vector<std::string> more = flags;

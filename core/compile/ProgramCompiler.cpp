@@ -110,7 +110,7 @@ void Compiler::compileProgram(const CompileRequest& request, const Translation& 
             likely.push_back({kernel});
         if (std::ranges::all_of(likely, [](const Stub& stub) { return stub.symbol || !stub.choice.isTemplate; })) {
             const std::vector<std::string> expressions = expressionsOf(likely, variables);
-            compileOnce(nvrtc, deviceHalfOf(translation, joined(expressions, " ")), expressions, request);
+            m_builds.compile(nvrtc, deviceHalfOf(translation, joined(expressions, " ")), expressions, request);
         }
         m_latestHost.build = m_latestHost.pending.get();
     }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <cwchar>
+
 namespace wb {
 namespace {
 // A narrow element can equal its part of the pattern by chance, so it counts only within a run of this many bytes.
@@ -28,9 +30,9 @@ void markUnpoisoned(const Buffer& buffer) {
     std::ranges::fill(buffer.written.span(), std::byte(1));
     const uint64_t size = buffer.bytes.size();
     const uint64_t elementBytes = buffer.type.bytes;
-    const auto* words = reinterpret_cast<const uint32_t*>(buffer.bytes.data());
-    for (uint64_t word = 0;
-         (word = uint64_t(std::find(words + word, words + size / 4, poisonWord) - words)) < size / 4;) {
+    const auto* words = reinterpret_cast<const wchar_t*>(buffer.bytes.data()); // the C library searches these with SIMD
+    for (uint64_t word = 0; const wchar_t* found = std::wmemchr(words + word, poisonWord, size / 4 - word);) {
+        word = uint64_t(found - words);
         uint64_t begin = word * 4;
         while (word < size / 4 && words[word] == poisonWord)
             ++word;

@@ -1,8 +1,13 @@
 #include "core/compile/Compiler.h"
 #include "core/worker/Channel.h"
 
+#include <malloc.h>
+
 int main() {
     using namespace wb;
+    // Each compilation would give its memory back and fault it in again, which is a fifth of its time.
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
     Compiler compiler;
     return serve([&](Message& request, Channel&) -> std::optional<Message> {
         if (const auto* compile = std::get_if<CompileRequest>(&request))

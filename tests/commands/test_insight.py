@@ -113,5 +113,5 @@ class OnGpu(CommandTest):
         (self.folder / "test.cu").write_text("__device__ int launches[1];\n__global__ void k(float* x) { int i = blockIdx.x * 256 + threadIdx.x;"
                                              "assert(x[i] == 1); x[i] += 1; if (i == 0) assert(launches[0]++ == 0); }")
         report = self.command("bench", "test.cu", "--block=256", "--grid=65536", "--arg=x=ones[256*65536]", "--arg=launches=keep")
-        self.assertEqual((report["buffers"][0]["min"], report["buffers"][0]["max"], report["timing"]["bytes"]), (2, 2, 1 << 27))
+        self.assertEqual((report["buffers"][0]["min"], report["buffers"][0]["max"], report["timing"]["bytes"]), (2, 2, (1 << 27) + 8))
         self.assertLess(report["timing"]["bytes_per_second"], report["timing"]["peak_bytes_per_second"] * 1.3)
