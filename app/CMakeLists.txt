@@ -13,7 +13,7 @@ if(NOT DEFINED CMAKE_AUTOMOC) # the lint preset leaves generated code out
 endif()
 set(QT_HEADERS ${STANDARD_HEADERS} <QApplication> <QBoxLayout> <QComboBox> <QLabel> <QLineEdit> <QMenu> <QPainter> <QTimer>)
 warpbench_library(window FOLDERS common document editor launch inspect insight device problems program window
-    PUBLIC wb_engine Qt6::Widgets ${QSCINTILLA_LIBRARY} PRIVATE Qt6::DBus ${SYNTAX_HIGHLIGHTING}
+    PUBLIC wb_engine Qt6::Widgets ${QSCINTILLA_LIBRARY} PRIVATE Qt6::DBus TBB::tbb ${SYNTAX_HIGHLIGHTING}
     PRECOMPILE ${QT_HEADERS})
 target_include_directories(wb_window SYSTEM PUBLIC ${QSCINTILLA_INCLUDE_DIR})
 target_compile_definitions(wb_window PUBLIC WARPBENCH_VERSION="${PROJECT_VERSION}")

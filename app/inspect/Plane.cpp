@@ -1,5 +1,8 @@
 #include "app/inspect/Plane.h"
 
+#undef emit // TBB has a function of that name
+#include <oneapi/tbb/parallel_for.h>
+
 namespace wb {
 namespace {
 void colourRow(Series series, uint64_t first, uint64_t step, const ColourScale& scale, std::span<double> values,
@@ -39,21 +42,25 @@ QImage render(const Series& series, const Plane& plane, const Sampling& sampling
               bool asColours) {
     QImage image(sampling.columns, sampling.rows,
                  asColours ? QImage::Format_ARGB32 : QImage::Format_ARGB32_Premultiplied);
-    std::vector<double> storage(size_t(std::max(sampling.columns, 0)));
-    for (int row = 0; row < image.height(); ++row) {
-        const uint64_t first =
-            std::min(plane.elementAt(sampling.left, sampling.top + uint64_t(row) * sampling.step), series.count());
-        const std::span values(storage.data(),
-                               std::min(storage.size(), (series.count() - first + sampling.step - 1) / sampling.step));
-        auto* pixels = reinterpret_cast<QRgb*>(image.scanLine(row));
-        std::fill(pixels + values.size(), pixels + storage.size(), 0);
-        if (asColours) {
-            colourRow(series, first, sampling.step, scale, values, pixels);
-            continue;
+    uchar* const bits = image.bits();
+    constexpr int rowsPerTask = 96;
+    tbb::parallel_for(tbb::blocked_range(0, image.height(), rowsPerTask), [&](const tbb::blocked_range<int>& rows) {
+        std::vector<double> storage(size_t(std::max(sampling.columns, 0)));
+        for (int row = rows.begin(); row < rows.end(); ++row) {
+            const uint64_t first =
+                std::min(plane.elementAt(sampling.left, sampling.top + uint64_t(row) * sampling.step), series.count());
+            const std::span values(
+                storage.data(), std::min(storage.size(), (series.count() - first + sampling.step - 1) / sampling.step));
+            auto* pixels = reinterpret_cast<QRgb*>(bits + row * image.bytesPerLine());
+            std::fill(pixels + values.size(), pixels + storage.size(), 0);
+            if (asColours) {
+                colourRow(series, first, sampling.step, scale, values, pixels);
+                continue;
+            }
+            series.read(first, sampling.step, values);
+            std::ranges::transform(values, pixels, [&](double value) { return scale.of(value); });
         }
-        series.read(first, sampling.step, values);
-        std::ranges::transform(values, pixels, [&](double value) { return scale.of(value); });
-    }
+    });
     return image;
 }
 

@@ -53,6 +53,7 @@ LaunchField::LaunchField(const QString& name, const std::optional<Argument>& buf
         emit edited(m_given);
     });
     connect(&Theme::instance(), &Theme::changed, this, &LaunchField::restyle);
+    restyle();
 }
 
 void LaunchField::show(const std::string& given, const std::string& guess) {
