@@ -109,9 +109,11 @@ void RunController::start(Request::Goal goal, bool mayRunHostCode) {
                           revision = m_document->revision()](const ReportPointer& report) {
         emit runningChanged();
         if (document && document->accept(report, revision)) {
-            if (report->hasRun)
-                followUp(document);
             emit reported(document);
+            if (report->hasRun) {
+                followUp(document);
+                emit runningChanged();
+            }
         } else if (document && document == m_document) {
             start(goal,
                   mayRunHostCode && !(report->hasRun && report->compilation.isProgram)); // never twice for one command

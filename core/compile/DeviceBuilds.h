@@ -20,7 +20,7 @@ private:
     struct Job {
         const Nvrtc* nvrtc = nullptr;
         std::vector<Source> files;
-        std::string preamble;
+        std::optional<std::string> preamble;
         std::vector<std::string> names;
         CompileOptions options;
         NvrtcOutput run() const { return nvrtc->compile(files, names, options, preamble); }

@@ -4,7 +4,7 @@
 
 namespace wb {
 namespace {
-constexpr size_t mostHeadersKept = 3; // CUB's takes 160 MB
+constexpr size_t mostHeadersKept = 4; // CUB's takes 160 MB
 
 // NVRTC deletes the file before it writes it, so it needs a name until then.
 Path draftPath() {

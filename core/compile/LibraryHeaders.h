@@ -7,8 +7,8 @@
 #include <vector>
 
 namespace wb {
-/// NVRTC's precompiled headers, for sources that begin by including CUB or the like. They are good for this process
-/// only, so each is a file without a name, which goes when the process does.
+/// NVRTC's precompiled headers, with its own declarations, our prelude, and libraries such as CUB. They are good for
+/// this process only, so each is a file without a name, which goes when the process does.
 class LibraryHeaders {
 public:
     /// `key` is all that the header depends on. The flag makes NVRTC use the header, or else write it.

@@ -145,17 +145,17 @@ std::vector<std::string> Nvrtc::flagsFor(const CompileOptions& options) const {
 }
 
 NvrtcOutput Nvrtc::compile(const std::vector<Source>& files, const std::vector<std::string>& nameExpressions,
-                           const CompileOptions& options, const std::string& preamble) const {
+                           const CompileOptions& options, const std::optional<std::string>& preamble) const {
     const std::string prelude = "#include <warpbench_prelude.h>\n";
     std::vector<std::string> flags = flagsFor(options);
     if (m_version >= firstWithMinimal && !mayUseRuntimeOrTextures(files, options))
         flags.emplace_back("--minimal");
-    if (!preamble.empty() && m_version >= firstWithPrecompiledHeaders) {
-        const std::string key = preamble + joined(flags, " ");
+    if (preamble && m_version >= firstWithPrecompiledHeaders) {
+        const std::string key = *preamble + joined(flags, " ");
         std::vector<std::string> more = flags;
         // That warning says that the #line after the preamble ends the header, as intended.
         more.insert(more.end(), {m_headers.flagFor(key), "--pch-messages=false", "--diag-suppress=20283"});
-        NvrtcOutput output = compileAfter(prelude + preamble + "#pragma nv_hdrstop\n", files, nameExpressions, more);
+        NvrtcOutput output = compileAfter(prelude + *preamble + "#pragma nv_hdrstop\n", files, nameExpressions, more);
         m_headers.adopt(key);
         // Trouble within the preamble, such as a missing header or a full disk, is told properly only without it.
         if (!contains(output.log, "catastrophic error") && !contains(output.log, mainName))

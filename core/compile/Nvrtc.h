@@ -32,7 +32,7 @@ public:
     /// The first file is the main one. The others can be included by their paths. A `preamble` of its first directives
     /// is precompiled, or taken from the time before.
     NvrtcOutput compile(const std::vector<Source>& files, const std::vector<std::string>& nameExpressions,
-                        const CompileOptions& options, const std::string& preamble = {}) const;
+                        const CompileOptions& options, const std::optional<std::string>& preamble = {}) const;
 
 private:
     struct Functions;

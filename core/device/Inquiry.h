@@ -34,6 +34,7 @@ struct MemoryCost {
     uint64_t spent = 0;
     uint64_t needed = 0;        ///< Had the same bytes lain in the best places.
     uint32_t worstConflict = 0; ///< The most words that were wanted from one bank at once.
+    bool isAtomic = false;
 };
 
 /// Totals over all warps.

@@ -20,8 +20,9 @@ std::string noteOn(const MemoryCost& cost, const Signature& signature) {
                            isMatrix(signature, cost.name)
                                ? "pad the row"
                                : "give neighbouring lanes neighbouring words, or pad the stride");
-    return fmt::format("{} moves {:.3g}× the sectors that it needs: give neighbouring lanes neighbouring elements",
-                       cost.name, double(cost.spent) / double(cost.needed));
+    return fmt::format(
+        "{} moves {:.3g}× the sectors that it needs: {}", cost.name, double(cost.spent) / double(cost.needed),
+        cost.isAtomic ? "combine within the warp or block first" : "let neighbouring lanes use neighbouring elements");
 }
 
 LineProfile lineProfileOf(const LineCost& cost, const Signature& signature, double scale) {

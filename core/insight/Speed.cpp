@@ -24,8 +24,10 @@ std::string gigabytesPerSecond(double bytesPerSecond) {
 } // namespace
 
 std::string Speed::spreadText() const {
-    return fmt::format("half of {} took {} to {}", counted(uint64_t(timing.launches), "launch", "es"),
-                       readableTime(timing.lowMs), readableTime(timing.highMs));
+    return fmt::format(
+        "half of {} lie within ±{:.2g}%", counted(uint64_t(timing.launches), "launch", "es"),
+        std::max(100 * std::max(timing.highMs - timing.medianMs, timing.medianMs - timing.lowMs) / timing.medianMs,
+                 0.01));
 }
 
 std::string Speed::bandwidthText() const {

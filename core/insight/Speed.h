@@ -8,7 +8,7 @@ struct Speed {
     uint64_t movedBytes = 0;
 
     double bytesPerSecond() const { return timing.medianMs > 0 ? double(movedBytes) / timing.medianMs * 1000 : 0; }
-    /// "half of 80 launches took 111 µs to 113 µs"
+    /// "half of 80 launches lie within ±0.4%"
     std::string spreadText() const;
     /// "2,400 GB/s, 72% of the peak of 3,352 GB/s", or "".
     std::string bandwidthText() const;

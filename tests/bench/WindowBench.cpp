@@ -134,12 +134,12 @@ void editLoop(WindowDriver& driver, const std::string& library, const std::strin
             rest();
         });
     measure(
-        library + ": edit to picture, with no head start", rounds,
-        [&](int) {
+        library + ": Run key to picture, no head start", rounds, [&](int) { runAndPaint(driver); },
+        [&] {
+            rest();
             edit();
-            runAndPaint(driver);
-        },
-        rest);
+            QApplication::processEvents();
+        });
     rest();
     if (!driver.document().latestRun()->device.device.isGpu())
         return;

@@ -15,6 +15,8 @@ KERNEL(divergent, float) {
 }
 KERNEL(atomics, float) { atomicAdd(&out[INDEX / 4], in[INDEX]); }
 
+KERNEL(histogram, float) { atomicAdd(&out[int(in[INDEX] * 64) + blockIdx.x * 64], 1); }
+
 template <int rowLength, typename T>
 __device__ void transposeTile(const T* in, T* out) {
     __shared__ T tile[16][rowLength];

@@ -41,6 +41,23 @@ void addSectors(const Access& access, MemoryCost& cost) {
     cost.needed += unitsFor(Starts(access, access.lanes, 1).units.size() * access.bytes, sectorBytes);
 }
 
+// Lanes that update the same address take turns, and each turn moves its sectors again.
+void addAtomicSectors(const Access& access, MemoryCost& cost) {
+    for (LaneMask waiting = access.lanes; waiting != 0;) {
+        LaneMask turn = 0;
+        for (const uint32_t lane : Lanes{waiting}) {
+            bool isFirst = true;
+            for (const uint32_t earlier : Lanes{turn})
+                isFirst &= access.offsets[earlier] != access.offsets[lane];
+            turn |= isFirst ? laneBit(lane) : 0;
+        }
+        cost.spent += Starts(access, turn, sectorBytes).units.size();
+        waiting &= ~turn;
+    }
+    cost.needed += unitsFor(Starts(access, access.lanes, 1).units.size() * access.bytes, sectorBytes);
+    cost.isAtomic = true;
+}
+
 bool pairsShareAddresses(const Access& access, uint32_t distance) {
     for (const uint32_t lane : Lanes{access.lanes})
         if ((access.lanes & laneBit(lane ^ distance)) != 0 && access.offsets[lane] != access.offsets[lane ^ distance])
@@ -72,6 +89,7 @@ void add(LineCost& line, const MemoryCost& cost) {
     });
     if (known == line.memories.end())
         return line.memories.push_back(cost);
+    known->isAtomic |= cost.isAtomic;
     known->spent += cost.spent;
     known->needed += cost.needed;
     known->worstConflict = std::max(known->worstConflict, cost.worstConflict);
@@ -102,7 +120,7 @@ public:
         const auto [entry, isNew] = tallyOf(access.op).memories.try_emplace(label);
         if (isNew)
             entry->second = {label->name, isShared};
-        (isShared ? addWavefronts : addSectors)(access, entry->second);
+        (isShared ? addWavefronts : access.op.step->combine ? addAtomicSectors : addSectors)(access, entry->second);
     }
 
     Answer answer() override {
