@@ -39,12 +39,13 @@ void CodeAssistant::attach(Document* document) {
 void CodeAssistant::ask(Document* document, AssistRequest::Kind kind, int position, const Answer& answer) {
     const Request current = document->request(Request::Goal::Check);
     const Location place = document->editor()->locationOf(position);
-    const AssistRequest request{
-        kind,
-        current.source,
-        {document->latestPlan() ? document->latestPlan()->device.architecture : "sm_80", current.launch.defines},
-        place.line,
-        place.column};
+    const AssistRequest request{kind,
+                                current.source,
+                                {document->latestPlan() ? document->latestPlan()->device.architecture
+                                                        : chooseDevice("sim", "", {})->architecture,
+                                 current.launch.defines},
+                                place.line,
+                                place.column};
     m_job.start([this, request](const std::stop_token& stop) { return m_engine.assist(request, stop); },
                 [editor = QPointer(document->editor()), answer](const Result<Assistance>& assistance) {
                     if (editor && assistance)

@@ -14,7 +14,6 @@
 #include <QSettings>
 #include <QSplitter>
 #include <QStatusBar>
-#include <QUuid>
 
 namespace wb {
 namespace {
@@ -181,8 +180,7 @@ void MainWindow::showLine(const Location& location) {
 }
 
 void MainWindow::openLaunchAlone(size_t step) {
-    const Path folder =
-        userDataFolder() / "launch-inputs" / QUuid::createUuid().toString(QUuid::Id128).left(8).toStdString();
+    const Path folder = userDataFolder() / "launch-inputs";
     const QPointer origin = m_documents->current();
     m_saving.start(
         [run = origin->latestRun(), step, folder](const std::stop_token&) { return launchAlone(*run, step, folder); },
@@ -248,6 +246,10 @@ void MainWindow::refresh() {
     editor().findChild<FindingMarks*>()->show(findings, document->path());
     m_problems->show(findings, document->path());
     m_problems->setFixesAllowed(document->areFindingsCurrent());
+    // Without NVRTC nothing works, so the way out is offered at once, but only once.
+    if (std::ranges::count(findings, "no-compiler", &Finding::id) > 0 && m_controller.settings().architecture.empty() &&
+        !std::exchange(m_hasOfferedNvrtc, true))
+        showSetup();
     m_lowerTabs->setTabText(m_lowerTabs->indexOf(m_problems),
                             findings.empty() ? tr("Problems") : tr("Problems (%1)").arg(findings.size()));
     m_runBar->show(*document);

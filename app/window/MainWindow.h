@@ -81,6 +81,7 @@ private:
     CostsPanel* m_costs = new CostsPanel;
     AssemblyPanel* m_assembly = new AssemblyPanel(m_engine);
     TimingPanel* m_timing = new TimingPanel;
+    bool m_hasOfferedNvrtc = false;
     bool m_isStreaming = false; ///< The Output pane has had a program's output as it came.
     QLabel* m_status = new QLabel;
     QProgressBar* m_progress = new QProgressBar;

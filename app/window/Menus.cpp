@@ -192,7 +192,7 @@ void MainWindow::addExamplesMenu() {
 
 void MainWindow::showSetup() {
     auto* dialog = new SetupDialog(this);
-    connect(dialog, &SetupDialog::fetched, this, [this] { m_documents->current()->touch(); });
+    connect(dialog, &SetupDialog::fetched, &m_controller, &RunController::preview);
     dialog->show();
 }
 

@@ -16,6 +16,7 @@ int main(int count, char** arguments) {
     std::setlocale(LC_NUMERIC, "C"); // Qt has just set the user's, and code has decimal points everywhere
     QApplication::setOrganizationName("warpbench");
     QApplication::setApplicationName("warpbench");
+    QApplication::setDesktopFileName("warpbench");
     QApplication::setWindowIcon(QIcon(wb::qt((wb::resourceFolder() / "icons/warpbench.png").native())));
     wb::MainWindow window(QApplication::arguments().mid(1));
     window.show();

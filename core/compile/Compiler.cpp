@@ -3,6 +3,7 @@
 #include "core/compile/Causes.h"
 #include "core/compile/CompilerLog.h"
 #include "core/source/Kernels.h"
+#include "core/support/Limits.h"
 #include "core/support/Text.h"
 
 namespace wb {
@@ -71,6 +72,12 @@ Result<Compilation> Compiler::compile(const CompileRequest& request) {
     m_builds.startAhead(request);
 
     WB_TRY(translation, Translation::parse(request.source, request.options));
+    if (const std::optional<Location> place = translation->whereNestedTooDeeply())
+        return Compilation{
+            .findings = {{.id = "compile-limit",
+                          .location = *place,
+                          .message = fmt::format("Brackets are nested more than {} deep, which is the limit.",
+                                                 limits::nesting)}}};
     Compilation compilation{outlineOf(*translation)};
     const auto nvrtc = Nvrtc::choose(request.options);
     if (!nvrtc) {

@@ -6,27 +6,16 @@ namespace wb {
 namespace {
 constexpr size_t mostHeadersKept = 4; // CUB's takes 160 MB
 
-// NVRTC deletes the file before it writes it, so it needs a name until then.
+// NVRTC deletes the file before it writes it, so it needs a name until then. The worker has that folder to itself.
 Path draftPath() {
-    return userCacheFolder() / fmt::format("nvrtc-{}.pch", getpid());
-}
-
-void removeDraftsOfTheDead() {
-    std::error_code ignored;
-    for (const auto& entry : std::filesystem::directory_iterator(userCacheFolder(), ignored))
-        if (entry.path().extension() == ".pch" &&
-            !std::filesystem::exists("/proc/" + entry.path().stem().string().substr(std::string_view("nvrtc-").size()),
-                                     ignored))
-            std::filesystem::remove(entry, ignored);
+    return environment("TMPDIR") + "/nvrtc.pch";
 }
 } // namespace
 
 std::string LibraryHeaders::flagFor(const std::string& key) {
     const auto known = std::ranges::find(m_kept, key, [](const auto& kept) { return kept.first; });
-    if (known == m_kept.end()) {
-        removeDraftsOfTheDead();
+    if (known == m_kept.end())
         return "--create-pch=" + draftPath().string();
-    }
     m_kept.splice(m_kept.begin(), m_kept, known);
     return fmt::format("--use-pch=/proc/self/fd/{}", known->second.number());
 }

@@ -150,7 +150,7 @@ NvrtcOutput Nvrtc::compile(const std::vector<Source>& files, const std::vector<s
     std::vector<std::string> flags = flagsFor(options);
     if (m_version >= firstWithMinimal && !mayUseRuntimeOrTextures(files, options))
         flags.emplace_back("--minimal");
-    if (preamble && m_version >= firstWithPrecompiledHeaders) {
+    if (preamble && m_version >= firstWithPrecompiledHeaders && !environment("TMPDIR").empty()) {
         const std::string key = *preamble + joined(flags, " ");
         std::vector<std::string> more = flags;
         // That warning says that the #line after the preamble ends the header, as intended.

@@ -29,8 +29,8 @@ public:
     /// Why it cannot serve, or "".
     std::string objectionTo(const CompileOptions& options) const;
 
-    /// The first file is the main one. The others can be included by their paths. A `preamble` of its first directives
-    /// is precompiled, or taken from the time before.
+    /// The first file is the main one. The others can be included by their paths. With a `preamble` of its first
+    /// directives, even an empty one, all up to there is precompiled, or taken from the time before.
     NvrtcOutput compile(const std::vector<Source>& files, const std::vector<std::string>& nameExpressions,
                         const CompileOptions& options, const std::optional<std::string>& preamble = {}) const;
 

@@ -12,7 +12,7 @@ constexpr size_t mostKept = 8;
 // A detached shell does it, since the command line ends long before the compiler would. Its arguments are the header
 // and the command. The folder is the lock, and the finished file appears in one step.
 constexpr auto buildScript =
-    R"(header=$1; shift; (nice "$@" -xc++-header "$header" -o "$header.part" && mv "$header.part" "$header.gch") >/dev/null 2>&1 &)";
+    R"(header=$1; shift; (TMPDIR=${header%/*} nice "$@" -xc++-header "$header" -o "$header.part" && mv "$header.part" "$header.gch") >/dev/null 2>&1 &)";
 
 void forgetOldest(const Path& cache) {
     std::error_code ignored;

@@ -31,6 +31,7 @@ namespace hardware {
 constexpr uint32_t threadsPerBlock = 1024;
 constexpr Dim3 block{1024, 1024, 64};
 constexpr Dim3 grid{0x7fffffff, 65535, 65535};
+constexpr uint32_t localBytesPerThread = 512 * 1024;
 constexpr uint32_t registersPerSm = 65536;
 constexpr uint32_t defaultSharedBytes = 48 * 1024; ///< More needs an opt-in, and must be dynamic.
 } // namespace hardware

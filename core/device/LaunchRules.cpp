@@ -49,6 +49,11 @@ std::optional<Finding> checkLaunch(const Geometry& launch, const KernelResources
                              fmt::format("This block asks for {} bytes of shared memory; sm_{} gives at most {} ({}).",
                                          shared, device.architecture, device.limits.sharedBytesPerBlock,
                                          readableBytes(device.limits.sharedBytesPerBlock)));
+    if (kernel.stackBytes > int(hardware::localBytesPerThread))
+        return invalidLaunch("launch-too-much-local", "block",
+                             fmt::format("Each thread needs {} of local memory; the limit is {}.",
+                                         readableBytes(uint64_t(kernel.stackBytes)),
+                                         readableBytes(hardware::localBytesPerThread)));
     return std::nullopt;
 }
 } // namespace wb

@@ -25,6 +25,9 @@ Result<> checkRequest(const Request& request) {
         return badInput("The source is larger than the limit of {}.", readableBytes(limits::sourceBytes));
     if (request.source.text.find('\0') != std::string::npos)
         return badInput("{} is binary or UTF-16. Save it as UTF-8 text.", request.source.path);
+    if (request.source.path.find_first_of("\"\n") != std::string::npos)
+        return badInput("NVRTC cannot take a path with a quotation mark or a line break in it. Rename {}.",
+                        request.source.path);
     for (const std::string& define : request.launch.defines)
         WB_CHECK(checkDefine(define));
     for (const std::string& flag : request.launch.flags)
@@ -33,18 +36,12 @@ Result<> checkRequest(const Request& request) {
 }
 
 Finding findingOf(const Error& error) {
-    return {.id = error.code == ErrorCode::WorkerDied ? "worker-died"
-                  : error.code == ErrorCode::TimedOut ? "worker-timeout"
-                                                      : "unavailable",
+    return {.id = error.code == ErrorCode::WorkerDied  ? "worker-died"
+                  : error.code == ErrorCode::OverLimit ? "compile-limit"
+                                                       : "unavailable",
             .message = error.message};
 }
 } // namespace
-
-Engine::Engine()
-    : m_compiler(programFolder() / "warpbench-compile-worker", "compiler"),
-      m_runner(programFolder() / "warpbench-run-worker", "process that runs kernels"),
-      m_lister(programFolder() / "warpbench-compile-worker", "disassembler", Worker::Priority::Low),
-      m_trialRunner(programFolder() / "warpbench-run-worker", "process that tries launches") {}
 
 GpuSurvey Engine::survey(bool withFreeMemory) {
     if (const std::scoped_lock lock(m_mutex); m_survey && !withFreeMemory)
@@ -234,6 +231,7 @@ Result<Timing> Engine::time(const Report& run, double seconds, const std::stop_t
 Result<> Engine::run(const Request& request, const Supervision& supervision, Report& report) {
     const CompiledKernel& kernel = report.compilation.kernel.value();
     const DeviceInfo& device = report.device.device;
+    WB_CHECK(checkFitsMemory(report.launch));
     if (request.expectsMore) {
         const KeptInputs earlier = (std::scoped_lock(m_mutex), m_inputs);
         WB_TRY(inputs, keepInputs(kernel.signature, report.launch, device.isGpu(), earlier));

@@ -8,8 +8,6 @@ namespace wb {
 /// itself. Its calls block; several threads may call at once.
 class Engine {
 public:
-    Engine();
-
     /// Fails for a wrong call and when stopped. Everything else, a worker's death too, is a finding.
     Result<Report> handle(const Request& request, const Supervision& supervision = {});
     Result<Assistance> assist(const AssistRequest& request, const std::stop_token& stop);
@@ -35,10 +33,11 @@ private:
     Result<RunReply> callRunner(const RunRequest& request, const Worker::Patience& patience,
                                 const Worker::Listener& listener = {});
 
-    Worker m_compiler;
-    Worker m_runner;
-    Worker m_lister;      ///< Of its own, so that no compilation waits for a long listing.
-    Worker m_trialRunner; ///< Of its own, so that planning goes on during a long run.
+    Worker m_compiler{Worker::Kind::Compiler, "compiler"};
+    Worker m_runner{Worker::Kind::Runner, "process that runs kernels"};
+    /// These two are apart, so that no compilation waits for a long listing, and no plan for a long run.
+    Worker m_lister{Worker::Kind::Compiler, "disassembler", Worker::Priority::Low};
+    Worker m_trialRunner{Worker::Kind::Runner, "process that tries launches"};
     std::mutex m_mutex;
     std::optional<GpuSurvey> m_survey;
     KeptInputs m_inputs;              ///< Of the latest run.

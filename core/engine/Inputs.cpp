@@ -1,5 +1,8 @@
 #include "core/engine/Inputs.h"
 
+#include "core/support/Memory.h"
+#include "core/support/Text.h"
+
 #include <atomic>
 
 namespace wb {
@@ -17,16 +20,35 @@ std::string keyOf(const BufferRecipe& recipe) {
     return recipe.contents.kind == Contents::Kind::File ? key + stampOf(recipe.contents.detail) : key;
 }
 
+uint64_t bytesOf(const Launch& launch) {
+    uint64_t bytes = 0;
+    for (const BufferRecipe& recipe : launch.buffers)
+        bytes += countOf(recipe.shape) * recipe.type.bytes;
+    return bytes;
+}
+
+uint64_t memoryFor(uint64_t bytes) {
+    return bytes > (64 << 20) ? availableMemoryBytes() : UINT64_MAX; // asking would slow small runs down
+}
+
 const Argument& argumentFor(const Signature& signature, const BufferRecipe& recipe) {
     return *std::ranges::find(signature.arguments, recipe.name, &Argument::name);
 }
 } // namespace
 
+Result<> checkFitsMemory(const Launch& launch) {
+    if (const uint64_t needed = bytesOf(launch), available = memoryFor(needed); needed > available)
+        return fail(ErrorCode::Unavailable, "The buffers need {}, and only {} of memory is free.",
+                    readableBytes(needed), readableBytes(available));
+    return {};
+}
+
 Result<KeptInputs> keepInputs(const Signature& signature, const Launch& launch, bool isForGpu,
                               const KeptInputs& earlier) {
     static std::atomic<uint64_t> latestId = 0;
     KeptInputs kept;
-    uint64_t room = limits::keptInputBytes;
+    const uint64_t needed = bytesOf(launch);
+    uint64_t room = memoryFor(needed) > 4 * needed ? limits::keptInputBytes : 0;
     for (const BufferRecipe& recipe : launch.buffers) {
         const uint64_t bytes = countOf(recipe.shape) * recipe.type.bytes;
         const bool costsNothing = recipe.contents.kind == Contents::Kind::Empty ||

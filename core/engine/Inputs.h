@@ -12,6 +12,8 @@ struct KeptInput {
 /// By everything that decides their contents.
 using KeptInputs = std::map<std::string, KeptInput>;
 
+/// Buffers get their pages only as they are filled, and then too many would have the window killed.
+Result<> checkFitsMemory(const Launch& launch);
 /// Makes the inputs that are worth keeping for more runs, unless `earlier` has them.
 Result<KeptInputs> keepInputs(const Signature& signature, const Launch& launch, bool isForGpu,
                               const KeptInputs& earlier);

@@ -3,6 +3,16 @@
 #include "core/support/Text.h"
 
 namespace wb {
+namespace {
+uint32_t elementBytesOf(const Report& run, const std::string& kernel, const std::string& name) {
+    for (const ProgramKernel& known : run.compilation.program->kernels)
+        for (const Argument& argument : known.compiled.signature.arguments)
+            if (known.compiled.signature.name == kernel && argument.name == name)
+                return argument.element.bytes;
+    return 0;
+}
+} // namespace
+
 Result<LaunchSpec> launchAlone(const Report& run, size_t index, const Path& folder) {
     const Timeline::Step& step = run.timeline.steps.at(index);
     const auto listOf = [](Dim3 extent) { return replaced(formatExtent(extent), " ×", ","); };
@@ -10,6 +20,7 @@ Result<LaunchSpec> launchAlone(const Report& run, size_t index, const Path& fold
                       std::to_string(step.geometry.sharedBytes)};
     std::error_code ignored; // saving will say so
     std::filesystem::create_directories(folder, ignored);
+    std::filesystem::permissions(folder, std::filesystem::perms::owner_all, ignored);
     for (const Timeline::Input& input : step.inputs) {
         if (!input.contents) {
             launch.arguments[input.name] = input.value;
@@ -21,9 +32,14 @@ Result<LaunchSpec> launchAlone(const Report& run, size_t index, const Path& fold
                             "smaller buffers.",
                             input.name);
         // Bare bytes, since the kernel's parameter may have another type than the allocation.
-        const Path file = folder / fmt::format("{}.raw", launch.arguments.size());
+        // The contents give the name, so that opening a launch again takes no more room.
+        const Path file = folder / fmt::format("{:016x}.raw", std::hash<std::string_view>()(buffer->bytes.view()));
         WB_CHECK(saveBuffer(file, *buffer));
-        launch.arguments[input.name] = "@" + file.string();
+        const bool keepsShape = buffer->shape.size() > 1 &&
+                                elementBytesOf(run, step.kernel, input.name) == buffer->type.bytes &&
+                                countOf(buffer->shape) == buffer->count();
+        launch.arguments[input.name] =
+            "@" + file.string() + (keepsShape ? fmt::format("[{}]", fmt::join(buffer->shape, ", ")) : "");
     }
     return launch;
 }

@@ -1,5 +1,8 @@
 #include "core/engine/Worker.h"
 
+#include "core/support/Memory.h"
+#include "core/support/Text.h"
+
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
@@ -15,9 +18,10 @@
 namespace wb {
 namespace {
 using Clock = std::chrono::steady_clock;
+constexpr std::chrono::milliseconds memoryWatchInterval{200};
 
 // In a process group of its own, so that one kill ends all that it has started.
-int spawn(const Path& program, int socket, pid_t& process) {
+int spawn(const Path& program, const Path& scratch, int socket, pid_t& process) {
     posix_spawn_file_actions_t actions{};
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, socket, workerSocket);
@@ -27,11 +31,19 @@ int spawn(const Path& program, int socket, pid_t& process) {
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
     std::string name = program;
-    const std::array<char*, 2> arguments{name.data(), nullptr};
+    std::string folder = scratch;
+    const std::array<char*, 3> arguments{name.data(), folder.empty() ? nullptr : folder.data(), nullptr};
     const int error = posix_spawn(&process, name.c_str(), &actions, &attributes, arguments.data(), environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return error;
+}
+
+// "" if none can be made.
+Path makeScratchFolder() {
+    std::error_code ignored;
+    std::string pattern = std::filesystem::temp_directory_path(ignored) / "warpbench-XXXXXX";
+    return !ignored && mkdtemp(pattern.data()) ? pattern : "";
 }
 
 class StopSignal {
@@ -67,17 +79,26 @@ void Worker::abandon() {
         return;
     ::kill(-m_process, SIGKILL);
     m_channel.reset();
+    removeFolder(std::exchange(m_scratch, {}));
     // A process that holds a GPU or gigabytes of memory takes a while to go, and nobody should wait for that.
     std::thread([process = m_process] { waitpid(process, nullptr, 0); }).detach();
 }
 
-std::string Worker::end() {
+Error Worker::end() {
     int status = 0;
     ::kill(-m_process, SIGKILL);
     waitpid(m_process, &status, 0);
     m_channel.reset();
-    return WIFSIGNALED(status) ? fmt::format("by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)))
-                               : fmt::format("with status {}", WEXITSTATUS(status));
+    removeFolder(std::exchange(m_scratch, {}));
+    const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    if (m_kind == Kind::Compiler && signal == SIGALRM)
+        return {ErrorCode::OverLimit,
+                fmt::format("Reading the source took longer than the limit of {} s.", limits::outlineTime.count())};
+    if (m_kind == Kind::Compiler && signal == SIGSEGV)
+        return {ErrorCode::OverLimit, "The compiler crashed, most likely on code that is too deep for its stack."};
+    return {ErrorCode::WorkerDied,
+            signal != 0 ? fmt::format("The {} was ended by signal {} ({}).", m_role, signal, strsignal(signal))
+                        : fmt::format("The {} was ended with status {}.", m_role, WEXITSTATUS(status))};
 }
 
 Result<> Worker::ensureRunning() {
@@ -89,11 +110,16 @@ Result<> Worker::ensureRunning() {
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
         return fail(ErrorCode::Unavailable, "Cannot start the {}: {}.", m_role, systemError());
     auto channel = std::make_unique<Channel>(ends[0]);
-    const int error = spawn(m_program, ends[1], m_process);
+    const Path program =
+        programFolder() / (m_kind == Kind::Compiler ? "warpbench-compile-worker" : "warpbench-run-worker");
+    m_scratch = m_kind == Kind::Compiler ? makeScratchFolder() : Path();
+    const int error = spawn(program, m_scratch, ends[1], m_process);
     close(ends[1]);
-    if (error != 0)
-        return fail(ErrorCode::Unavailable, "Cannot start {}: {}.", m_program.string(),
+    if (error != 0) {
+        removeFolder(std::exchange(m_scratch, {}));
+        return fail(ErrorCode::Unavailable, "Cannot start {}: {}.", program.string(),
                     std::generic_category().message(error));
+    }
     if (m_priority == Priority::Low)
         setpriority(PRIO_PGRP, id_t(m_process), getpriority(PRIO_PROCESS, 0) + 10);
     m_channel = std::move(channel);
@@ -114,12 +140,17 @@ Result<Message> Worker::awaitReply(size_t replyKind, const Patience& patience, c
         const auto left = std::chrono::ceil<std::chrono::milliseconds>(
             start + (isStopping ? patience.grace : patience.limit) - Clock::now());
         if (left.count() <= 0)
-            return isStopping ? fail(ErrorCode::Cancelled, "Stopped.")
-                              : fail(ErrorCode::TimedOut, "The {} gave no answer in {} s.", m_role,
-                                     patience.limit.count() / 1000);
+            return isStopping
+                       ? fail(ErrorCode::Cancelled, "Stopped.")
+                       : fail(m_kind == Kind::Compiler ? ErrorCode::OverLimit : ErrorCode::TimedOut,
+                              "The {} gave no answer within the limit of {} s.", m_role, patience.limit.count() / 1000);
         std::array<pollfd, 2> sources{
             {{m_channel->socket(), POLLIN, 0}, {isStopping ? -1 : stopSignal.descriptor, POLLIN, 0}}};
-        if (poll(sources.data(), sources.size(), int(left.count())) <= 0 || sources[0].revents == 0)
+        const int ready = poll(sources.data(), sources.size(), int(std::min(left, memoryWatchInterval).count()));
+        if (ready == 0 && m_kind == Kind::Compiler && residentBytesOf(m_process) > limits::compilerBytes)
+            return fail(ErrorCode::OverLimit, "The compiler needed more memory than the limit of {}.",
+                        readableBytes(limits::compilerBytes));
+        if (ready <= 0 || sources[0].revents == 0)
             continue;
         Result<Message> message = m_channel->receive();
         if (!message || message->index() == replyKind || std::holds_alternative<Error>(*message))
@@ -138,10 +169,11 @@ Result<Message> Worker::exchange(const Message& request, size_t replyKind, const
     Result<Message> reply =
         m_channel->send(request).and_then([&] { return awaitReply(replyKind, patience, listener); });
     if (!reply && reply.error().code == ErrorCode::WorkerDied)
-        return fail(ErrorCode::WorkerDied, "The {} was ended {}.", m_role, end());
-    if (!reply)
+        return tl::unexpected(end());
+    const Error* error = reply ? std::get_if<Error>(&*reply) : nullptr;
+    if (!reply || (error && error->code == ErrorCode::OverLimit))
         abandon();
-    else if (const auto* error = std::get_if<Error>(&*reply))
+    if (error)
         return tl::unexpected(*error);
     return reply;
 }

@@ -20,11 +20,12 @@ public:
     /// Gets each message that comes before the reply.
     using Listener = std::function<void(Message&)>;
 
+    enum class Kind { Compiler, Runner };
     enum class Priority { Normal, Low };
 
     /// `role` names it in errors: "compiler".
-    Worker(Path program, std::string role, Priority priority = Priority::Normal)
-        : m_program(std::move(program)), m_role(std::move(role)), m_priority(priority) {}
+    Worker(Kind kind, std::string role, Priority priority = Priority::Normal)
+        : m_kind(kind), m_role(std::move(role)), m_priority(priority) {}
     Worker(const Worker&) = delete;
     Worker& operator=(const Worker&) = delete;
     ~Worker();
@@ -45,10 +46,11 @@ private:
     Result<Message> awaitReply(size_t replyKind, const Patience& patience, const Listener& listener);
     Result<> ensureRunning();
     void abandon();
-    /// Returns how the process ended.
-    std::string end();
+    /// Says how the process ended.
+    Error end();
 
-    Path m_program;
+    Kind m_kind;
+    Path m_scratch; ///< A compiler's TMPDIR, which goes with its process: what g++ and NVRTC leave there when killed.
     std::string m_role;
     Priority m_priority;
     std::mutex m_mutex;

@@ -29,7 +29,7 @@ std::string obstacleIn(const LaunchOutcome& outcome) {
            (feature == "this instruction" ? fmt::format("an instruction on line {}", lack->location.line) : feature);
 }
 
-Replayer::Replayer() : m_worker(programFolder() / "warpbench-run-worker", "simulator", Worker::Priority::Low) {}
+Replayer::Replayer() : m_worker(Worker::Kind::Runner, "simulator", Worker::Priority::Low) {}
 
 Result<LaunchOutcome> Replayer::call(const Report& run, BoundCall launch, RunRequest::Purpose purpose,
                                      const Supervision& supervision) {

@@ -1,7 +1,10 @@
 #include "core/source/Translation.h"
 
 #include "core/support/Files.h"
+#include "core/support/Limits.h"
 #include "core/support/Text.h"
+
+#include <unistd.h>
 
 namespace wb {
 namespace {
@@ -106,12 +109,16 @@ Result<std::unique_ptr<Translation>> Translation::parse(const Source& source, co
 
     std::unique_ptr<Translation> translation(new Translation);
     translation->m_index = clang_createIndex(0, 0);
-    if (clang_parseTranslationUnit2(translation->m_index, unsaved.Filename, pointers.data(), int(pointers.size()),
-                                    &unsaved, 1,
-                                    CXTranslationUnit_KeepGoing | CXTranslationUnit_DetailedPreprocessingRecord |
-                                        CXTranslationUnit_IncludeBriefCommentsInCodeCompletion,
-                                    &translation->m_unit) != CXError_Success)
-        return badInput("libclang could not read {}.", source.path);
+    alarm(unsigned(limits::outlineTime.count()));
+    const CXErrorCode status = clang_parseTranslationUnit2(
+        translation->m_index, unsaved.Filename, pointers.data(), int(pointers.size()), &unsaved, 1,
+        CXTranslationUnit_KeepGoing | CXTranslationUnit_DetailedPreprocessingRecord |
+            CXTranslationUnit_IncludeBriefCommentsInCodeCompletion,
+        &translation->m_unit);
+    alarm(0);
+    if (status != CXError_Success)
+        return fail(ErrorCode::OverLimit, "Reading {} went past the limit of the compiler's memory or stack.",
+                    source.path);
     translation->addFile(clang_getFile(translation->m_unit, unsaved.Filename));
     clang_getInclusions(
         translation->m_unit,
@@ -126,6 +133,14 @@ Result<std::unique_ptr<Translation>> Translation::parse(const Source& source, co
 Translation::~Translation() {
     clang_disposeTranslationUnit(m_unit);
     clang_disposeIndex(m_index);
+}
+
+std::optional<Location> Translation::whereNestedTooDeeply() const {
+    for (const UserFile& file : m_files)
+        for (int depth = 0; const Token& token : file.code)
+            if ((depth += int(contains("([{", token.text)) - int(contains(")]}", token.text))) > limits::nesting)
+                return locationAt(file, token.offset);
+    return std::nullopt;
 }
 
 void Translation::addFile(CXFile handle) {

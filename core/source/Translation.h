@@ -38,7 +38,8 @@ struct Extent {
 /// toolkit. Host code that uses the standard library does not parse then, and need not: only its extent matters.
 class Translation {
 public:
-    /// `appendix` is parsed after the text, as if it were part of it.
+    /// `appendix` is parsed after the text, as if it were part of it. libclang cannot be interrupted, so past
+    /// limits::outlineTime an alarm ends the process.
     static Result<std::unique_ptr<Translation>> parse(const Source& source, const CompileOptions& options,
                                                       const std::string& appendix = {});
     Translation(const Translation&) = delete;
@@ -55,6 +56,7 @@ public:
     Location locationAt(const UserFile& file, uint32_t offset) const {
         return locationOf(clang_getLocationForOffset(m_unit, file.handle, offset));
     }
+    std::optional<Location> whereNestedTooDeeply() const;
     /// Those at namespace scope in the user's files, in order. Namespaces and extern "C" blocks are looked into.
     const std::vector<CXCursor>& declarations() const { return m_declarations; }
 

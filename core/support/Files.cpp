@@ -73,6 +73,11 @@ Result<> writeFile(const Path& path, std::initializer_list<std::string_view> par
     return {};
 }
 
+void removeFolder(const Path& folder) {
+    if (std::error_code ignored; !folder.empty())
+        std::filesystem::remove_all(folder, ignored);
+}
+
 std::string stampOf(const Path& file) {
     struct stat status {};
     stat(file.c_str(), &status);

@@ -13,6 +13,8 @@ Result<std::string> readFile(const Path& path, uint64_t maxBytes);
 /// Writes the parts one after another. After a failure or a crash, the old file is still whole.
 Result<> writeFile(const Path& path, std::initializer_list<std::string_view> parts);
 
+/// With all that is in it, as far as that can be done. "" is no folder.
+void removeFolder(const Path& folder);
 /// Changes whenever the file does.
 std::string stampOf(const Path& file);
 

@@ -13,7 +13,10 @@ constexpr uint64_t buffersPerLaunch = 80; ///< One message carries their descrip
 constexpr uint64_t fieldsPerElement = 4096;
 constexpr uint64_t sweepPoints = 256;
 constexpr uint32_t callDepth = 1024;
+constexpr int nesting = 256; ///< Clang's own.
+constexpr std::chrono::seconds outlineTime{8};
 constexpr std::chrono::seconds compileTime{120};
+constexpr uint64_t compilerBytes = uint64_t(3) << 30;
 constexpr double defaultRunSeconds = 10;
 
 /// These cut a record short instead.

@@ -11,6 +11,7 @@ enum class ErrorCode {
     Unavailable, ///< Something that this machine lacks: a GPU, NVRTC, memory.
     WorkerDied,
     TimedOut,
+    OverLimit, ///< A source that took too much of the compiler.
     Cancelled,
 };
 

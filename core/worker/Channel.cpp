@@ -77,16 +77,21 @@ Result<Message> Channel::receive() const {
     return message;
 }
 
-int serve(const std::function<std::optional<Message>(Message&, Channel&)>& answer) {
+int serve(const std::function<std::optional<Message>(Message&, Channel&)>& answer, const Path& scratch) {
     if (fcntl(workerSocket, F_SETFD, FD_CLOEXEC) != 0) {
         fmt::print(stderr, "This program is started by warpbench.\n");
         return 2;
     }
-    std::thread([] {
-        pollfd parent{workerSocket, POLLRDHUP, 0};
-        TEMP_FAILURE_RETRY(poll(&parent, 1, -1));
+    // Tearing down the driver or the compiler takes long and gains nothing.
+    const auto quit = [scratch] {
+        removeFolder(scratch);
         kill(-getpid(), SIGKILL); // its own process group, which holds whatever it has started
         _exit(0);
+    };
+    std::thread([quit] {
+        pollfd parent{workerSocket, POLLRDHUP, 0};
+        TEMP_FAILURE_RETRY(poll(&parent, 1, -1));
+        quit();
     }).detach();
 
     Channel channel(workerSocket);
@@ -100,6 +105,7 @@ int serve(const std::function<std::optional<Message>(Message&, Channel&)>& answe
         if (reply && !channel.send(*reply))
             break;
     }
-    _exit(0); // tearing down the driver or the compiler takes long and gains nothing
+    quit();
+    return 0;
 }
 } // namespace wb

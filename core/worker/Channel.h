@@ -1,4 +1,5 @@
 #pragma once
+#include "core/support/Files.h"
 #include "core/worker/Protocol.h"
 
 #include <mutex>
@@ -27,8 +28,8 @@ private:
 constexpr int workerSocket = 3;
 
 /// A worker's main loop. `answer` returns the reply to a request, if it has one. The process ends when the other side
-/// goes, even in the middle of an answer.
-int serve(const std::function<std::optional<Message>(Message&, Channel&)>& answer);
+/// goes, even in the middle of an answer, and takes `scratch` with it.
+int serve(const std::function<std::optional<Message>(Message&, Channel&)>& answer, const Path& scratch = {});
 
 template <typename T>
 Message asMessage(Result<T> result) {

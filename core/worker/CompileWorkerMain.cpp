@@ -3,13 +3,16 @@
 
 #include <malloc.h>
 
-int main() {
+// The argument, if any, is a folder for temporary files.
+int main(int count, char** arguments) {
     using namespace wb;
     // Each compilation would give its memory back and fault it in again, which is a fifth of its time.
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
     mallopt(M_TRIM_THRESHOLD, 256 << 20);
+    const Path scratch = count > 1 ? arguments[1] : "";
+    setenv("TMPDIR", scratch.c_str(), 1);
     Compiler compiler;
-    return serve([&](Message& request, Channel&) -> std::optional<Message> {
+    const auto answer = [&](Message& request, Channel&) -> std::optional<Message> {
         if (const auto* compile = std::get_if<CompileRequest>(&request))
             return asMessage(compiler.compile(*compile));
         if (const auto* early = std::get_if<HeadStartRequest>(&request)) {
@@ -23,5 +26,6 @@ int main() {
         if (const auto* toolkits = std::get_if<ToolkitsRequest>(&request))
             return ToolkitsReply{reportToolkits(toolkits->options)};
         return Error{ErrorCode::BadInput, "The compile worker does not know this request."};
-    });
+    };
+    return serve(answer, scratch);
 }

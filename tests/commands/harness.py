@@ -13,6 +13,7 @@ from pathlib import Path
 WARPBENCH = Path(os.environ["WARPBENCH"]).resolve()
 RESOURCES = WARPBENCH.parent.parent / "share/warpbench"
 DEVICE = os.environ.get("WARPBENCH_TEST_DEVICE", "sim")
+IS_SANITIZED = b"__sanitizer" in WARPBENCH.read_bytes()
 STRUCT_CODES = {"f4": "f", "f8": "d", "i4": "i", "u4": "I", "u1": "B"}
 
 
@@ -28,11 +29,14 @@ def problems(report):
 
 
 class CommandTest(unittest.TestCase):
+    address_space_bytes = 0
+
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
     def command(self, verb, *arguments, stdin="", environment=None):
-        done = subprocess.run([WARPBENCH, verb, "--json", *arguments], cwd=self.folder, input=stdin, text=True,
+        cap = ["prlimit", f"--as={self.address_space_bytes}"] if self.address_space_bytes else []
+        done = subprocess.run([*cap, WARPBENCH, verb, "--json", *arguments], cwd=self.folder, input=stdin, text=True,
                               capture_output=True, timeout=120, env=os.environ | (environment or {}))
         return json.loads(done.stdout or '{"findings": []}') | {"exit": done.returncode, "complaint": done.stderr}
 

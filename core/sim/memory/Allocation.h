@@ -21,7 +21,7 @@ constexpr uint64_t mostSharedArrays = (uint64_t(1) << (32 - sharedShift)) - 1;
 
 /// Managed and pinned memory has addresses that are real in this process too, in a stretch that Linux leaves unused.
 constexpr int sharedWithHostShift = 32;
-constexpr uint64_t firstSharedWithHost = 0x1000;
+constexpr uint64_t firstSharedWithHost = 0x1100; ///< Just above AddressSanitizer's shadow.
 constexpr uint64_t mostSharedWithHost = 0x4000;
 constexpr uint64_t sharedWithHostMargin = 1 << 28;
 

@@ -2,6 +2,7 @@
 
 #include "core/support/Text.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <cstring>
@@ -33,7 +34,12 @@ private:
 template <typename T>
 std::string converted(const std::string& specification, T value) {
     std::array<char, 4096> text;
-    return std::snprintf(text.data(), text.size(), specification.c_str(), value) < 0 ? specification : text.data();
+    // snprintf works through all of a huge width, even with no room for it.
+    const bool isHuge = std::ranges::search_n(specification, 5, true, {}, [](char character) {
+                            return character >= '0' && character <= '9';
+                        }).begin() != specification.end();
+    return isHuge || std::snprintf(text.data(), text.size(), specification.c_str(), value) < 0 ? specification
+                                                                                               : text.data();
 }
 } // namespace
 
