@@ -113,8 +113,10 @@ private:
                 }
             const bool isUsedAsSize =
                 std::ranges::any_of(m_hints.bounds, limits) || isListed(m_hints.multipliers, name);
+            // In a flat launch, a depth is more often that of a search.
+            const bool isNamedAsSize = names::isSize(name) && (axes() > 1 || names::axisOf(name) != 2U);
             if (limitsAnAxis ||
-                ((isUsedAsSize || names::isSize(name)) && !names::usualSetting(name) && !names::isRowLength(name)))
+                ((isUsedAsSize || isNamedAsSize) && !names::usualSetting(name) && !names::isRowLength(name)))
                 ranked.emplace_back(rank, name);
         }
         std::ranges::stable_sort(ranked, {}, &std::pair<size_t, std::string>::first);
@@ -232,6 +234,8 @@ private:
         if (!bound) {
             if (axis < m_hints.launchedGrid.size() && m_given.arguments.empty())
                 return std::to_string(m_hints.launchedGrid[axis]);
+            if (axes() == 1 && m_sizes.size() == 2 && names::axisOf(m_sizes[1]) == 1U) // a block for each row is enough
+                return m_sizes[1];
             const bool spansSize = !m_sizes.empty() && (axes() > 1 ? axis < 2 : m_hints.multipliers.empty());
             if (spansSize)
                 return fmt::format("ceil({}/{})", m_sizes[std::min(axis, m_sizes.size() - 1)],

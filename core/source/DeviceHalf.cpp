@@ -74,10 +74,12 @@ public:
 
     DeviceHalf run() {
         for (const Chunk& chunk : m_chunks) {
-            if (isDeviceCode(chunk) || isNeeded(chunk))
+            if (isDeviceCode(chunk) || isNeeded(chunk)) {
+                admitConstexprFunctions(chunk);
                 blankHostFunctions(chunk);
-            else
+            } else {
                 blankAway(chunk, chunk.tokens, chunk.cursors);
+            }
         }
         m_half.preamble = preambleOf(m_translation.files()[0]);
         for (const UserFile& file : m_translation.files()) {
@@ -125,6 +127,19 @@ private:
         const bool instantiates = chunk.tokens[0] == "template" && chunk.cursors.empty();
         return !isHostOnly(chunk) &&
                (isUsed || (!chunk.hasErrors && !declaresValue && !instantiates && chunk.tokens[0] != "static_assert"));
+    }
+
+    // nvcc lets constants come from a host function that is constexpr, and NVRTC has no host functions. The prelude's
+    // macro is as long as the word that it replaces.
+    void admitConstexprFunctions(const Chunk& chunk) {
+        for (const CXCursor& cursor : chunk.cursors)
+            for (const CXCursor& function : functionsIn(cursor)) {
+                const Tokens tokens = wholeFunction(chunk, m_translation, function);
+                const Tokens head(tokens.begin(), std::ranges::find(tokens, "(", &Token::text));
+                if (const auto word = std::ranges::find(head, "constexpr", &Token::text);
+                    word != head.end() && !isOnDevice(function) && !hasDeviceKeyword(head))
+                    m_texts[chunk.file].replace(word->offset, word->text.size(), "__WB_CX__");
+            }
     }
 
     void blankHostFunctions(const Chunk& chunk) {

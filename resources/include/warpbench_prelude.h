@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <sys/types.h>
 
+#define __WB_CX__ constexpr __device__
+
 // NVRTC cannot name a managed variable. Warpbench itself keeps the host's copy in step.
 #undef __managed__
 #define __managed__ __device__

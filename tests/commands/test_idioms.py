@@ -53,6 +53,13 @@ class Idioms(CommandTest):
                              "#include <curand_kernel.h>")
         self.assertAlmostEqual(sum(out) / 512, 500, delta=50)
 
+    def test_constants_from_plain_constexpr_functions(self):
+        out = self.result_of("out[i] = parts + Size(2).doubled();",
+                             "template <class T> static constexpr T up(T a, T b) { return (a + b - 1) / b; }"
+                             "constexpr int parts = up(9, 4);"
+                             "struct Size { int n; constexpr Size(int n) : n(n) {} constexpr int doubled() const { return 2 * n; } };")
+        self.assertEqual(out[0], 7)
+
     def test_recursion_and_device_malloc(self):
         out = self.result_of("int* p = (int*)malloc(4); *p = fib(t % 10); out[i] = *p; free(p);",
                              "__device__ int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }")
