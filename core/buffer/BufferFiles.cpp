@@ -4,11 +4,14 @@
 #include "core/buffer/Npy.h"
 #include "core/buffer/Pictures.h"
 #include "core/support/Limits.h"
+#include "core/support/Stopwatch.h"
 #include "core/support/Text.h"
 
 #include <stb/stb_image.h>
 
+#include <deque>
 #include <fstream>
+#include <mutex>
 
 namespace wb {
 namespace {
@@ -25,6 +28,10 @@ Format formatOf(const Path& path) {
            : isOneOf(ending, ".png .jpg .jpeg .bmp") ? Format::Picture
            : isOneOf(ending, ".raw .bin .dat")       ? Format::Raw
                                                      : Format::Unknown;
+}
+
+bool needsDecoding(const Path& path) {
+    return formatOf(path) == Format::Text || formatOf(path) == Format::Picture;
 }
 
 Result<Shape> rawShape(const Path& path, const ElementType& type) {
@@ -80,19 +87,52 @@ Result<Buffer> load(const Path& path, const ElementType& type, const FileReading
             "Its ending names no known format. Use .npy, .csv, .tsv, .txt, .png, .jpg, .bmp, or .raw for bare bytes.");
     }
 }
+/// A table or a picture must be decoded just to learn its shape, which working out a launch asks for many times.
+class SlowFiles {
+public:
+    /// The bytes are shared with later callers.
+    static Result<Buffer> decoded(const Path& path, const ElementType& type, const FileReading& reading) {
+        static SlowFiles files;
+        const std::string key =
+            fmt::format("{}{}{} {}", path.string(), stampOf(path), reading.channels, int(reading.loss));
+        const std::scoped_lock lock(files.m_mutex);
+        for (const auto& [known, buffer] : files.m_latest)
+            if (known == key && buffer.type == type)
+                return buffer;
+        const Stopwatch stopwatch;
+        Result<Buffer> buffer = load(path, type, reading);
+        if (buffer && stopwatch.milliseconds() > leastMs)
+            files.m_latest.emplace_front(key, *buffer);
+        files.m_latest.resize(std::min(files.m_latest.size(), mostKept));
+        return buffer;
+    }
+
+private:
+    static constexpr double leastMs = 10;
+    static constexpr size_t mostKept = 4;
+    std::mutex m_mutex;
+    std::deque<std::pair<std::string, Buffer>> m_latest;
+};
+
+Result<Buffer> loadShared(const Path& path, const ElementType& type, const FileReading& reading) {
+    if (std::error_code error; !std::filesystem::is_regular_file(path, error))
+        return badInput("{}: There is no such file.", path.string());
+    return (needsDecoding(path) ? SlowFiles::decoded : load)(path, type, reading).map_error(about(path.string()));
+}
 } // namespace
 
 Result<Buffer> loadBuffer(const Path& path, const ElementType& type, const FileReading& reading) {
-    if (std::error_code error; !std::filesystem::is_regular_file(path, error))
-        return badInput("{}: There is no such file.", path.string());
-    return load(path, type, reading).map_error(about(path.string()));
+    WB_TRY(buffer, loadShared(path, type, reading));
+    WB_TRY(own, needsDecoding(path) ? buffer.bytes.copy() : buffer.bytes);
+    buffer.bytes = own;
+    return buffer;
 }
 
 Result<Shape> shapeOfFile(const Path& path, const ElementType& type, const FileReading& reading) {
     if (formatOf(path) == Format::Raw)
         return rawShape(path, type).map_error(about(path.string()));
     if (formatOf(path) != Format::Npy)
-        return loadBuffer(path, type, reading).map([](const Buffer& buffer) { return buffer.shape; });
+        return loadShared(path, type, reading).map([](const Buffer& buffer) { return buffer.shape; });
     const auto grouped = [&](Buffer own) {
         if (own.type.fields.size() > 1)
             own.shape.push_back(own.type.fields.size());

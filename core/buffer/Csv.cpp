@@ -33,7 +33,9 @@ std::string_view withoutComment(std::string_view line) {
 std::vector<Line> linesWithContent(std::string_view text) {
     std::vector<Line> lines;
     for (size_t number = 1; !text.empty(); ++number) {
-        const size_t end = std::min(text.find_first_of("\r\n"), text.size());
+        const auto end =
+            size_t(std::ranges::find_if(text, [](char character) { return character == '\n' || character == '\r'; }) -
+                   text.begin());
         const std::string_view line = withoutComment(text.substr(0, end));
         const size_t first = line.find_first_not_of(" \t,;|\"\x1a");
         if (first != std::string_view::npos && !line.substr(first).starts_with("//"))
@@ -53,7 +55,9 @@ Cells cellsOf(std::string_view line, char separator) {
         std::string_view cell = trimmed({static_cast<const char*>(text), text ? length : 0});
         if (cell.size() > 1 && (cell[0] == '"' || cell[0] == '\'') && cell.back() == cell[0])
             cell = trimmed(cell.substr(1, cell.size() - 2));
-        static_cast<Cells*>(list)->push_back(replaced(replaced(std::string(cell), "\u2212", "-"), "\u00a0", ""));
+        std::string& added = static_cast<Cells*>(list)->emplace_back(cell);
+        if (std::ranges::any_of(cell, [](unsigned char byte) { return byte >= 0x80; }))
+            added = replaced(replaced(added, "\u2212", "-"), "\u00a0", "");
     };
     csv_parse(&parser, line.data(), line.size(), addCell, nullptr, &cells);
     csv_fini(&parser, addCell, nullptr, &cells);

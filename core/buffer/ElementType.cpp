@@ -57,6 +57,9 @@ std::string formatScalar(Scalar scalar, Exact value) {
 }
 
 std::optional<Exact> parseLiteral(std::string_view text) {
+    // A double holds any whole number of up to 15 digits, and tables have millions of such plain ones.
+    if (const auto plain = text.size() <= 15 || contains(text, ".") ? parseNumber<double>(text) : std::nullopt)
+        return *plain;
     const std::string lower = lowered(trimmed(text));
     std::string_view digits = lower;
     if (digits == "true" || digits == "false")

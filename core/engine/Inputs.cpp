@@ -114,9 +114,7 @@ std::vector<Buffer> buffersOf(const BoundCall& call, const std::vector<Buffer>& 
 Result<> copyKeptInputs(BoundCall& call) {
     for (Binding& binding : call.bindings)
         if (std::exchange(binding.inputId, 0) != 0) {
-            WB_TRY(copy, SharedBytes::create(binding.buffer.bytes.size()));
-            copy.prefault();
-            std::ranges::copy(binding.buffer.bytes.span(), copy.data());
+            WB_TRY(copy, binding.buffer.bytes.copy());
             binding.buffer.bytes = copy;
         }
     return {};

@@ -5,6 +5,7 @@
 #include "core/support/Text.h"
 
 #include <re2/re2.h>
+#include <re2/set.h>
 
 #include <array>
 #include <deque>
@@ -17,6 +18,7 @@ struct Catalogue::Patterns {
     struct OfSource {
         std::once_flag once;
         std::deque<std::pair<const CatalogueEntry*, RE2>> list;
+        RE2::Set all{RE2::Options(RE2::Latin1), RE2::UNANCHORED}; ///< One pass tells which of the list occur.
     };
     std::array<OfSource, 4> bySource;
 };
@@ -81,15 +83,22 @@ std::optional<Catalogue::Match> Catalogue::match(Source source, std::string_view
             for (auto [setting, end] = entry.settings.equal_range(keys[size_t(source)]); setting != end; ++setting)
                 patterns.list.emplace_back(std::piecewise_construct, std::tuple(&entry),
                                            std::tuple(setting->second, RE2::Options(RE2::Latin1)));
+        for (const auto& [entry, pattern] : patterns.list)
+            patterns.all.Add(pattern.pattern(), nullptr);
+        patterns.all.Compile();
     });
-    for (const auto& [entry, pattern] : patterns.list) {
+    std::vector<int> found;
+    patterns.all.Match({text.data(), text.size()}, &found);
+    std::ranges::sort(found);
+    for (const int index : found) {
+        const auto& [entry, pattern] = patterns.list[size_t(index)];
         std::vector<re2::StringPiece> groups(size_t(pattern.NumberOfCapturingGroups() + 1));
         if (!pattern.Match({text.data(), text.size()}, 0, text.size(), RE2::UNANCHORED, groups.data(),
                            int(groups.size())))
             continue;
         Match match{entry, {}};
-        for (const auto& [name, index] : pattern.NamedCapturingGroups())
-            match.facts[name] = std::string(groups[size_t(index)]);
+        for (const auto& [name, group] : pattern.NamedCapturingGroups())
+            match.facts[name] = std::string(groups[size_t(group)]);
         return match;
     }
     return std::nullopt;

@@ -234,8 +234,6 @@ private:
         if (!bound) {
             if (axis < m_hints.launchedGrid.size() && m_given.arguments.empty())
                 return std::to_string(m_hints.launchedGrid[axis]);
-            if (axes() == 1 && m_sizes.size() == 2 && names::axisOf(m_sizes[1]) == 1U) // a block for each row is enough
-                return m_sizes[1];
             const bool spansSize = !m_sizes.empty() && (axes() > 1 ? axis < 2 : m_hints.multipliers.empty());
             if (spansSize)
                 return fmt::format("ceil({}/{})", m_sizes[std::min(axis, m_sizes.size() - 1)],

@@ -114,6 +114,8 @@ private:
                        : 0;
         if (opening == 0 || end >= m_rest.size() || delimiterAt(end) == 0)
             return false;
+        if (m_rest[0] == quote && m_rest[end] == quote) // they are intact, as in 1'000'000
+            return false;
         const bool isEscaped = m_rest[0] == '&';
         const size_t closing = delimiterAt(end);
         const size_t after = m_rest.size() - end;

@@ -19,6 +19,7 @@ Block& Memory::add(Block block, std::string name, const std::optional<ElementTyp
     if (Block* overlapped = find(reinterpret_cast<void*>(block.address)); overlapped && overlapped->freedAt)
         m_blocks.erase(overlapped->address);
     m_blocks.erase(m_blocks.lower_bound(block.address), m_blocks.lower_bound(block.address + block.bytes));
+    m_maybeLive.insert(block.address);
     return m_blocks[block.address] = block;
 }
 
@@ -31,9 +32,13 @@ Block* Memory::find(const void* pointer) {
 
 std::vector<Block*> Memory::live() {
     std::vector<Block*> blocks;
-    for (auto& [address, block] : m_blocks)
-        if (!block.freedAt)
-            blocks.push_back(&block);
+    std::erase_if(m_maybeLive, [&](DeviceAddress address) {
+        const auto found = m_blocks.find(address);
+        const bool isLive = found != m_blocks.end() && !found->second.freedAt;
+        if (isLive)
+            blocks.push_back(&found->second);
+        return !isLive;
+    });
     return blocks;
 }
 

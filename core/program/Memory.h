@@ -1,6 +1,8 @@
 #pragma once
 #include "core/program/ProgramJob.h"
 
+#include <set>
+
 namespace wb::program {
 /// One allocation of the program's, or one of its device variables.
 struct Block {
@@ -46,6 +48,7 @@ private:
     uint64_t m_arenaUsed = 0;
     uint64_t m_bytesRead = 0;
     std::map<DeviceAddress, Block> m_blocks;
+    std::set<DeviceAddress> m_maybeLive; ///< So that a loop of allocations does not slow every launch down.
     std::map<std::string, int> m_nameCounts;
     std::vector<Timeline::Change> m_lateChanges; ///< Of blocks that were freed after the last step that is listed.
 };

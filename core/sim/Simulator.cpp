@@ -112,7 +112,7 @@ public:
 
     void releaseAll() override {
         m_placed.clear();
-        m_memory.truncate(0);
+        m_memory.clear();
     }
 
     Result<DeviceAddress> allocate(const std::string& name, uint64_t bytes, Residence residence) override {

@@ -37,6 +37,15 @@ Result<SharedBytes> SharedBytes::adopt(int descriptor) {
     return map(descriptor, MAP_SHARED);
 }
 
+// Written as a file, its pages are not cleared first.
+Result<SharedBytes> SharedBytes::copy() const {
+    constexpr size_t mostAtOnce = 1 << 30;
+    WB_TRY(file, create(0));
+    for (size_t done = 0; done < size(); done += mostAtOnce)
+        WB_CHECK(file.append(view().substr(done, mostAtOnce)));
+    return adopt(fcntl(file.descriptor(), F_DUPFD_CLOEXEC, 0));
+}
+
 Result<SharedBytes> SharedBytes::scratchCopy() const {
     return map(fcntl(descriptor(), F_DUPFD_CLOEXEC, 0), MAP_PRIVATE | MAP_NORESERVE);
 }

@@ -22,6 +22,7 @@ public:
     std::string_view view() const { return {reinterpret_cast<const char*>(data()), size()}; }
     /// A part of the same bytes. Only the whole can be sent to another process.
     SharedBytes slice(size_t offset, size_t size) const;
+    Result<SharedBytes> copy() const;
     /// A copy that costs only the pages that are written. It cannot be sent.
     Result<SharedBytes> scratchCopy() const;
     int descriptor() const;

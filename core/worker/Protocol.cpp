@@ -125,6 +125,8 @@ struct Reader {
     template <typename T>
     void read(const Json& json, T& value) {
         if constexpr (IsPlain<T>) {
+            if (json.is_number_float() && !std::is_floating_point_v<T>)
+                throw std::runtime_error("a fraction stands for a whole number");
             json.get_to(value);
         } else if constexpr (std::is_same_v<T, SharedBytes>) {
             if (!json.is_null())

@@ -1,6 +1,7 @@
 // Times what a person waits for in the window. It draws offscreen, on the processor.
 #include "core/support/Process.h"
 #include "core/support/Stopwatch.h"
+#include "core/support/Text.h"
 #include "tests/window/WindowDriver.h"
 
 #include <QApplication>
@@ -22,6 +23,11 @@ void report(const std::string& what, double medianMs, double worstMs) {
     std::fflush(stdout);
 }
 
+void report(const std::string& what, std::vector<double> times) {
+    std::ranges::sort(times);
+    report(what, times[times.size() / 2], times.back());
+}
+
 void measure(const std::string& what, int rounds, const std::function<void(int)>& action,
              const std::function<void()>& untimed = {}) {
     std::vector<double> times;
@@ -32,8 +38,7 @@ void measure(const std::string& what, int rounds, const std::function<void(int)>
         action(round);
         times.push_back(stopwatch.milliseconds());
     }
-    std::ranges::sort(times);
-    report(what, times[times.size() / 2], times.back());
+    report(what, times);
 }
 
 std::string outputOf(const std::vector<std::string>& command) {
@@ -41,6 +46,10 @@ std::string outputOf(const std::vector<std::string>& command) {
     if (!done || !done->succeeded)
         throw std::runtime_error(command[0] + " failed: " + (done ? done->output : done.error().message));
     return done->output;
+}
+
+QStringList lastWordsOf(const std::vector<std::string>& command) {
+    return QString::fromStdString(outputOf(command)).trimmed().section('\n', -1).split(' ');
 }
 
 uint32_t unseenNumber() {
@@ -145,7 +154,7 @@ void editLoop(WindowDriver& driver, const std::string& library, const std::strin
         return;
     std::vector<std::string> peer{programFolder() / "../tests/bench/cupy-peer"};
     std::generate_n(std::back_inserter(peer), rounds + 1, fresh);
-    const QStringList times = QString::fromStdString(outputOf(peer)).trimmed().section('\n', -1).split(' ');
+    const QStringList times = lastWordsOf(peer);
     report("Peer: CuPy, new source to host", times.at(0).toDouble(), times.at(1).toDouble());
 }
 
@@ -178,6 +187,70 @@ void editing(WindowDriver& driver) {
     measure("Keystroke in 10,000 lines, painted", 100, [&](int) {
         driver.press(Qt::Key_A, {});
         QApplication::processEvents();
+    });
+}
+
+// Each of these replays the launch on the simulator.
+void insights(WindowDriver& driver) {
+    driver.paste(
+        "__global__ void k(const float* in, float* out, int n) {\nint i = blockIdx.x * blockDim.x + threadIdx.x;\n"
+        "if (i < n) out[i] = in[i] + in[(i + 5) % n];\n}\n");
+    const auto rowsOf = [&](const char* list) { return driver.find<QAbstractItemView>(list).model()->rowCount(); };
+    for (const int elements : {5000, 20'000'000}) {
+        const std::string size = groupedDigits(uint64_t(elements)) + " elements: ";
+        driver.setField("n", QString::number(elements));
+        driver.run();
+        measure(size + "click to writer and path", 5, [&](int round) {
+            driver.view().select(uint64_t(round) * 999);
+            spinUntil([&] { return rowsOf("Path") > 0; });
+        });
+        measure(size + "overlay", 3, [&](int round) {
+            driver.find<QComboBox>("Colour by").setCurrentIndex(round + 1);
+            spinUntil([&] { return driver.view().hasOverlay(); });
+        });
+        driver.find<QComboBox>("Colour by").setCurrentIndex(0);
+        measure(size + "costs", 1, [&](int) {
+            driver.press(Qt::Key_6);
+            spinUntil([&] { return rowsOf("Costs") > 0; });
+        });
+        driver.press(Qt::Key_5);
+    }
+}
+
+int64_t nowInMicroseconds() {
+    return std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::steady_clock::now().time_since_epoch())
+        .count();
+}
+
+// In a process of its own, so that loading the libraries counts. It prints when the window and the picture were there.
+int startAfresh(int count, char** arguments) {
+    const QApplication application(count, arguments);
+    MainWindow window;
+    window.show();
+    QApplication::processEvents();
+    const int64_t shown = nowInMicroseconds();
+    spinUntil([&] { return !window.inspector().state().isEmpty(); });
+    QApplication::processEvents();
+    fmt::print("\n{} {}", shown, nowInMicroseconds());
+    return 0;
+}
+
+void starting(WindowDriver& driver) {
+    driver.window.reset(); // its workers would keep the driver awake
+    std::array<std::vector<double>, 2> times;
+    for (int round = 0; round < 7; ++round) {
+        const std::string home = driver.scratch / std::to_string(round);
+        const int64_t start = nowInMicroseconds();
+        const QStringList moments = lastWordsOf({"env", "XDG_CONFIG_HOME=" + home, "XDG_DATA_HOME=" + home,
+                                                 programFolder() / "warpbench-bench-window", "afresh"});
+        for (size_t index = 0; index < times.size(); ++index)
+            times[index].push_back(double(moments.at(qsizetype(index)).toLongLong() - start) / 1000);
+    }
+    report("First start, to the window", times[0]);
+    report("First start, to the first picture", times[1]);
+    measure("A small warpbench run on the simulator", 11, [](int) {
+        outputOf({programFolder() / "warpbench", "run", resourceFolder() / "kernels/01_Basics/01_vector_add.cu",
+                  "--device", "sim"});
     });
 }
 
@@ -216,14 +289,18 @@ void largeBuffer(WindowDriver& driver) {
 
 // An argument picks one part.
 int main(int count, char** arguments) try {
+    if (count > 1 && std::string_view(arguments[1]) == "afresh")
+        return wb::startAfresh(count, arguments);
     wb::WindowDriver driver;
     driver.open();
     driver.window->resize(1920, 1080);
     fmt::print("On: {}\n", driver.document().latestRun()->device.title());
     for (const auto& [name, part] : {std::pair(std::string_view("loop"), &wb::editLoops),
                                      {"editing", &wb::editing},
+                                     {"insights", &wb::insights},
                                      {"large", &wb::largeBuffer},
-                                     {"programs", &wb::programs}})
+                                     {"programs", &wb::programs},
+                                     {"start", &wb::starting}})
         if (count < 2 || name == arguments[1])
             part(driver);
 } catch (const std::exception& error) {

@@ -101,9 +101,8 @@ Grid::Grid(const Program& program, const KernelCall& call, const DeviceInfo& dev
             m_workspace = memory.add({"the grid's barrier", ptx::Space::Global, 8})->address;
         }
     }
-    for (size_t index = 0; index < memory.count(); ++index)
-        if (Allocation& allocation = *memory.at(index); !allocation.isFreed)
-            watch(allocation, *this);
+    for (Allocation* allocation : memory.live())
+        watch(*allocation, *this);
 
     chooseOrder();
     const uint64_t perSm =
@@ -112,8 +111,11 @@ Grid::Grid(const Program& program, const KernelCall& call, const DeviceInfo& dev
 }
 
 Grid::~Grid() {
-    for (size_t index = 0; index < memory.count(); ++index)
-        memory.at(index)->shadow.reset();
+    for (const uint64_t address : m_parameterAddresses)
+        if (address != 0)
+            GlobalMemory::free(*memory.find(address));
+    for (Allocation* allocation : memory.live())
+        allocation->shadow.reset();
 }
 
 // Blocks may run in any order, so a fault among some of them is a real one. Only those that wait for each other must

@@ -17,7 +17,7 @@ Allocation* GlobalMemory::add(MemoryLabel label, std::byte* data) {
     if (!data)
         allocation.storage = ZeroedArray<std::byte>(allocation.bytes);
     allocation.data = data ? data : allocation.storage.data();
-    m_table[index] = &allocation;
+    m_table[index] = m_live.emplace_back(&allocation);
     m_count.store(index + 1, std::memory_order_release);
     return &allocation;
 }
@@ -43,7 +43,7 @@ Allocation* GlobalMemory::addSharedWithHost(MemoryLabel label) {
 }
 
 void GlobalMemory::free(Allocation& allocation) {
-    if (allocation.address < address::hostEnd)
+    if (allocation.address < address::hostEnd && !allocation.isFreed)
         munmap(allocation.data, allocation.bytes);
     allocation.isFreed = true;
     allocation.bytes = 0;
@@ -52,10 +52,20 @@ void GlobalMemory::free(Allocation& allocation) {
     allocation.shadow.reset();
 }
 
-void GlobalMemory::truncate(size_t count) {
+const std::vector<Allocation*>& GlobalMemory::live() {
+    std::erase_if(m_live, [](Allocation* allocation) {
+        if (allocation->isFreed) // a kernel's own free leaves the storage until now
+            free(*allocation);
+        return allocation->isFreed;
+    });
+    return m_live;
+}
+
+void GlobalMemory::clear() {
     m_sharedWithHost.clear();
-    m_entries.resize(count);
-    m_count = count;
+    m_entries.clear();
+    m_live.clear();
+    m_count = 0;
     m_heapInUse = 0;
 }
 

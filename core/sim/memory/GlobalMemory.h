@@ -17,9 +17,9 @@ public:
     Allocation* addSharedWithHost(MemoryLabel label);
     /// The allocation stays known, so that a later access can be called a use after free.
     static void free(Allocation& allocation);
-    /// Forgets all but the first `count` allocations.
-    void truncate(size_t count);
-    size_t count() const { return m_count; }
+    void clear();
+    /// Not during a launch.
+    const std::vector<Allocation*>& live();
 
     /// Takes from, or with a negative amount gives back to, the device heap.
     bool reserveHeap(int64_t bytes);
@@ -42,6 +42,7 @@ private:
 
     std::mutex m_mutex;
     std::deque<Entry> m_entries;
+    std::vector<Allocation*> m_live; ///< And those freed since live() was called.
     ZeroedArray<Allocation*> m_table{address::firstLocalRegion -
                                      address::firstGlobalRegion}; ///< Read without the lock.
     std::atomic<size_t> m_count = 0;

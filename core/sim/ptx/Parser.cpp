@@ -346,7 +346,8 @@ private:
             return skipPast(";");
         } else {
             statement.label = word;
-            function.scopes[scope].labels[word] = int(function.body.size());
+            if (!function.scopes[scope].labels.emplace(word, int(function.body.size())).second)
+                throw SyntaxError{"a label that is new"};
         }
         function.body.push_back(std::move(statement));
     }
