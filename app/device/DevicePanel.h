@@ -1,5 +1,5 @@
 #pragma once
-#include "app/document/Document.h"
+#include "core/engine/Request.h"
 
 #include <QComboBox>
 #include <QLabel>

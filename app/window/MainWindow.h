@@ -1,7 +1,7 @@
 #pragma once
 #include "app/device/DevicePanel.h"
+#include "app/document/CodeAssistant.h"
 #include "app/document/DocumentTabs.h"
-#include "app/editor/CodeAssistant.h"
 #include "app/editor/FindBar.h"
 #include "app/insight/AssemblyPanel.h"
 #include "app/insight/CostsPanel.h"

@@ -119,22 +119,27 @@ struct Writer {
     }
 };
 
+template <typename T>
+T plainIn(const Json& json) {
+    if (json.is_number_float() && !std::is_floating_point_v<T>) // converting it could be undefined
+        throw std::runtime_error("a fraction stands for a whole number");
+    return json.get<T>();
+}
+
 struct Reader {
     const std::vector<int>& descriptors;
 
     template <typename T>
     void read(const Json& json, T& value) {
         if constexpr (IsPlain<T>) {
-            if (json.is_number_float() && !std::is_floating_point_v<T>)
-                throw std::runtime_error("a fraction stands for a whole number");
-            json.get_to(value);
+            value = plainIn<T>(json);
         } else if constexpr (std::is_same_v<T, SharedBytes>) {
             if (!json.is_null())
-                value = SharedBytes::adopt(fcntl(descriptors.at(json.get<size_t>()), F_DUPFD_CLOEXEC, 0))
+                value = SharedBytes::adopt(fcntl(descriptors.at(plainIn<size_t>(json)), F_DUPFD_CLOEXEC, 0))
                             .or_else([](const Error& error) { throw std::runtime_error(error.message); })
                             .value();
         } else if constexpr (std::is_same_v<T, Descriptor>) {
-            value = Descriptor(fcntl(descriptors.at(json.get<size_t>()), F_DUPFD_CLOEXEC, 0));
+            value = Descriptor(fcntl(descriptors.at(plainIn<size_t>(json)), F_DUPFD_CLOEXEC, 0));
         } else if constexpr (IsOptional<T>) {
             if (!json.is_null())
                 read(json, value.emplace(typename T::value_type{}));
@@ -171,7 +176,7 @@ Result<Message> decode(const Frame& frame) {
     try {
         const Json json = Json::from_cbor(frame.bytes);
         Message message =
-            emptyMessage(json.at(0).get<size_t>(), std::make_index_sequence<std::variant_size_v<Message>>());
+            emptyMessage(plainIn<size_t>(json.at(0)), std::make_index_sequence<std::variant_size_v<Message>>());
         std::visit([&](auto& value) { Reader{frame.descriptors}.read(json.at(1), value); }, message);
         return message;
     } catch (const std::exception& error) {

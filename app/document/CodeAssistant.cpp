@@ -1,4 +1,4 @@
-#include "app/editor/CodeAssistant.h"
+#include "app/document/CodeAssistant.h"
 
 #include "app/common/Strings.h"
 #include "core/support/Text.h"
