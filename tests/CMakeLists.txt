@@ -54,4 +54,4 @@ endif()
 
 get_directory_property(all_tests TESTS)
 set_tests_properties(${all_tests} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77
-    ENVIRONMENT "WARPBENCH=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warpbench;RC_PARAMS=seed=1")
+    ENVIRONMENT "WARPBENCH=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warpbench;RC_PARAMS=seed=1;LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp")

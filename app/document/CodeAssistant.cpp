@@ -8,7 +8,7 @@
 
 namespace wb {
 namespace {
-using Sci = QsciScintillaBase;
+using Sci = QsciScintilla;
 constexpr int lettersBeforeCompletion = 3;
 
 int wordStart(const SourceEditor& editor, int position) {

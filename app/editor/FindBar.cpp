@@ -6,7 +6,7 @@
 #include <QToolButton>
 
 namespace wb {
-using Sci = QsciScintillaBase;
+using Sci = QsciScintilla;
 
 FindBar::FindBar()
     : m_wanted(named<QLineEdit>("Find")), m_replacement(named<QLineEdit>("Replace with")),

@@ -7,7 +7,7 @@
 
 namespace wb {
 namespace {
-using Sci = QsciScintillaBase;
+using Sci = QsciScintilla;
 constexpr int markMargin = 1;
 constexpr int firstIndicator = 8; // one of each of these three for each Severity
 constexpr int firstMarker = 0;

@@ -1,7 +1,9 @@
 #include "app/inspect/Plane.h"
 
-#undef emit // TBB has a function of that name
+#pragma push_macro("emit") // TBB has a function of that name
+#undef emit
 #include <oneapi/tbb/parallel_for.h>
+#pragma pop_macro("emit")
 
 namespace wb {
 namespace {
