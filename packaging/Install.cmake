@@ -9,6 +9,7 @@ if(WARPBENCH_WINDOW)
     install(FILES resources/icons/warpbench.png DESTINATION share/icons/hicolor/128x128/apps)
     if(NOT KF6SyntaxHighlighting_FOUND) # the system has none, so ours goes along
         install(IMPORTED_RUNTIME_ARTIFACTS ${SYNTAX_HIGHLIGHTING} DESTINATION lib/warpbench)
+        install(CODE "file(RPATH_REMOVE FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/lib/warpbench/$<TARGET_FILE_NAME:${SYNTAX_HIGHLIGHTING}>\")")
         set_target_properties(warpbench-window PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/warpbench")
     endif()
 endif()
