@@ -28,6 +28,7 @@ SourceEditor::SourceEditor() : m_highlighter(new Highlighter(this, "Warpbench CU
     setBraceMatching(SloppyBraceMatch);
     setFolding(PlainFoldStyle);
     setCaretLineVisible(true);
+    SendScintilla(SCI_SETCARETLINEVISIBLEALWAYS, 1); // other panels point to lines without giving up the focus
     setMarginLineNumbers(0, true);
     setExtraAscent(1);
     setExtraDescent(1);
@@ -59,7 +60,7 @@ void SourceEditor::applyTheme() {
         SendScintilla(SCI_MARKERSETBACK, marker, marker == SC_MARKNUM_FOLDER ? theme.muted() : theme.line());
     }
 
-    setCaretLineBackgroundColor(Theme::tinted(theme.muted(), 0.08F));
+    setCaretLineBackgroundColor(Theme::tinted(theme.muted(), 0.14F));
 
     setMatchedBraceBackgroundColor(Theme::tinted(theme.good(), 0.3F));
     setMatchedBraceForegroundColor(colours.text().color());

@@ -34,6 +34,8 @@ CostsPanel::CostsPanel() : m_table(named<QTreeWidget>("Costs")), m_account(richL
         m_table->headerItem()->setText(column, title);
         m_table->headerItem()->setToolTip(column++, tip);
     }
+    m_table->headerItem()->setText(CostColumns, {}); // it takes the spare width
+    m_table->header()->setMinimumSectionSize(1);
     m_table->setRootIsDecorated(false);
     m_table->setUniformRowHeights(true);
     m_table->setFrameShape(QFrame::NoFrame);

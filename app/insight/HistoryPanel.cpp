@@ -44,7 +44,7 @@ HistoryPanel::Half HistoryPanel::makeHalf(const char* name, void (HistoryPanel::
     half.list->setModel(half.model);
     half.list->setEditTriggers(QAbstractItemView::NoEditTriggers);
     half.list->setFrameShape(QFrame::NoFrame);
-    half.list->setUniformItemSizes(true);
+
     half.list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     connect(half.list->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
             [this, list = half.list, onChosen](const QModelIndex& index) {
@@ -59,6 +59,8 @@ HistoryPanel::HistoryPanel()
     : m_title(richLabel("History title")), m_thread(named<QLineEdit>("Followed thread")),
       m_block(named<QLineEdit>("Followed block")), m_writes(makeHalf("Writes", &HistoryPanel::onWriteChosen)),
       m_path(makeHalf("Path", &HistoryPanel::onStepChosen)) {
+    m_writes.list->setWordWrap(true);
+    m_path.list->setUniformItemSizes(true); // it can be long
     m_title->setIndent(4);
     m_title->setMinimumHeight(m_thread->sizeHint().height() + 4);
     for (QLineEdit* position : {m_thread, m_block}) {
@@ -138,7 +140,7 @@ HistoryPanel::Story HistoryPanel::storyOfPath(Answer answer, const Report& run) 
                                       step.sharedArrays.empty() ? "" : ": choose it to see the shared arrays"));
     }
     if (answer.omittedEvents > 0)
-        story.lines << tr("It went on for about %1.").arg(qt(counted(answer.omittedEvents, "more step")));
+        story.lines << tr("Only the first %1 are listed.").arg(qt(counted(story.events.size(), "step")));
     story.reads = elementsReadIn(story.events, run);
     return story;
 }

@@ -193,13 +193,14 @@ void editing(WindowDriver& driver) {
 // Each of these replays the launch on the simulator.
 void insights(WindowDriver& driver) {
     driver.paste(
-        "__global__ void k(const float* in, float* out, int n) {\nint i = blockIdx.x * blockDim.x + threadIdx.x;\n"
+        "__global__ void shift(const float* in, float* out, int n) {\nint i = blockIdx.x * blockDim.x + threadIdx.x;\n"
         "if (i < n) out[i] = in[i] + in[(i + 5) % n];\n}\n");
     const auto rowsOf = [&](const char* list) { return driver.find<QAbstractItemView>(list).model()->rowCount(); };
     for (const int elements : {5000, 20'000'000}) {
         const std::string size = groupedDigits(uint64_t(elements)) + " elements: ";
         driver.setField("n", QString::number(elements));
-        driver.run();
+        runAndPaint(driver);
+        driver.waitUntilIdle();
         measure(size + "click to writer and path", 5, [&](int round) {
             driver.view().select(uint64_t(round) * 999);
             spinUntil([&] { return rowsOf("Path") > 0; });

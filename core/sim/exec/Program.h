@@ -176,6 +176,6 @@ struct Program {
     std::map<ptx::Space, Usage> untracedUsage; ///< By accesses whose address has an unknown origin.
     bool polls = false;
     bool synchronizes = false;
-    bool blocksCommunicate = false; ///< Even without a race, what a block does may depend on other blocks.
+    bool blocksCommunicate = false; ///< Even without a race, what a block sees may depend on other blocks.
 };
 } // namespace wb::sim

@@ -2,6 +2,8 @@
 #include "core/sim/exec/Block.h"
 #include "core/sim/inquiry/Observer.h"
 
+#include <set>
+
 namespace wb::sim {
 namespace {
 class PathObserver final : public Observer {
@@ -18,11 +20,16 @@ public:
 
     void onStep(const Op& op, const Warp& warp) override {
         const Step& step = *op.step;
-        if ((warp.active & laneBit(m_lane)) == 0 || step.ptxLine == 0 || !step.hasOwnLine ||
-            std::exchange(m_position, step.position) == step.position)
+        if ((warp.active & laneBit(m_lane)) == 0)
             return;
-        if (Location line = m_subject.lineOf(step.position); line.line > 0 && line != m_line)
-            add({.location = std::move(line), .thread = m_thread});
+        // The compiler interleaves neighbouring lines. So a line is listed once, until the code jumps back.
+        if (std::exchange(m_op, &op) >= &op)
+            m_listed.clear();
+        if (step.ptxLine == 0 || !step.hasOwnLine || m_answer.omittedEvents > 0)
+            return;
+        m_line = m_subject.lineOf(step.position);
+        if (m_line.line > 0 && !m_listed.contains(m_line))
+            add({.location = m_line, .thread = m_thread});
     }
 
     void onAccess(const Access& access, const Warp& warp) override {
@@ -61,7 +68,7 @@ private:
     // An event tells its line too, so it takes the place of one that only did that.
     void add(Event event) {
         std::vector<Event>& events = m_answer.events;
-        m_line = event.location;
+        m_listed.insert(event.location);
         if (m_answer.omittedEvents == 0 && !events.empty() && events.back().kind == Event::Kind::Line &&
             events.back().location == event.location)
             events.pop_back();
@@ -74,7 +81,8 @@ private:
     const Subject m_subject;
     const ThreadId m_thread;
     const uint32_t m_lane;
-    int m_position = -1;
+    const Op* m_op = nullptr;
+    std::set<Location> m_listed;
     Location m_line;
     std::map<const Allocation*, Scalar> m_scalars;
     uint64_t m_snapshotBytes = 0;

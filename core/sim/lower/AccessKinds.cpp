@@ -121,8 +121,7 @@ void classifyAccesses(Code& code) {
     code.forEachStep([&](Step& step) {
         code.program.synchronizes |= step.isFence || step.role == Role::Barrier || step.role == Role::Collective;
         code.program.blocksCommunicate |=
-            step.role == Role::Memory && acquires(step.access) && step.space != ptx::Space::Shared &&
-            std::ranges::any_of(step.outputs, [&](Register output) { return isUsed[output]; });
+            step.role == Role::Memory && acquires(step.access) && step.space != ptx::Space::Shared;
         // By position, because the compiler often peels off a polling loop's first read.
         if (isAccess(step, AccessKind::VolatileRead) && pollPositions.contains(step.position))
             step.access = AccessKind::StrongRead;
