@@ -40,7 +40,7 @@ void HistoryPanel::Half::show(const Story& story) {
 }
 
 HistoryPanel::Half HistoryPanel::makeHalf(const char* name, void (HistoryPanel::*onChosen)(const Event&)) {
-    const Half half{named<QListView>(name), new QStringListModel(this), {}};
+    Half half{named<QListView>(name), new QStringListModel(this), {}};
     half.list->setModel(half.model);
     half.list->setEditTriggers(QAbstractItemView::NoEditTriggers);
     half.list->setFrameShape(QFrame::NoFrame);
@@ -151,16 +151,17 @@ void HistoryPanel::examine(const std::string& buffer, uint64_t element) {
     m_writes.show({});
     m_path.show({});
     m_title->setText(tr("Replaying on the simulator…"));
-    ask(*m_examined, [this, buffer](const Story& story) {
+    ask(*m_examined, [this, buffer, element](const Story& story) {
         m_title->setText(story.summary.toHtmlEscaped());
         m_writes.show(story);
         if (story.events.empty()) {
             emit readsFound({});
-            return emit originFound(buffer, tr("The kernel did not write it."));
+            return emit originFound(buffer, element, tr("The kernel did not write it."));
         }
         const Event& last = story.events.back();
-        emit originFound(buffer, qt(fmt::format("From {}, {}", placeOf(last, *report),
-                                                nameOf(last.thread, report->launch.geometry))));
+        emit originFound(
+            buffer, element,
+            qt(fmt::format("From {}, {}", placeOf(last, *report), nameOf(last.thread, report->launch.geometry))));
         m_writes.list->setCurrentIndex(m_writes.model->index(int(story.events.size()) - 1));
     });
 }

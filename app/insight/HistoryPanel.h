@@ -18,7 +18,7 @@ public:
     void examine(const std::string& buffer, uint64_t element);
 
 signals:
-    void originFound(const std::string& buffer, const QString& origin);
+    void originFound(const std::string& buffer, uint64_t element, const QString& origin);
     void readsFound(const wb::ElementSets& elements);
     void locationRequested(const wb::Location& location);
     void elementRequested(const std::string& buffer, uint64_t element);

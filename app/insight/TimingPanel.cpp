@@ -90,6 +90,11 @@ void TimingPanel::show(const Document& document) {
         showSweep(nullptr, {}, {});
 }
 
+void TimingPanel::endSweeping() {
+    if (std::exchange(m_isSweeping, false))
+        m_verdict->setText(tr("The sweep was stopped."));
+}
+
 void TimingPanel::showFailure(const QString& reason) {
     m_speed->setText(reason.toHtmlEscaped());
 }
@@ -101,6 +106,7 @@ void TimingPanel::requestSweep() {
     if (!axes)
         return;
     m_verdict->setText(tr("Sweeping…"));
+    m_isSweeping = true;
     emit sweepRequested(m_axes = *axes);
 }
 

@@ -15,6 +15,8 @@ class TimingPanel : public QWidget {
 public:
     TimingPanel();
     void show(const Document& document);
+    /// Call when nothing runs any more: a sweep may have been stopped.
+    void endSweeping();
     void showFailure(const QString& reason);
     void showSweep(Document* document, const Sweep& sweep, const QString& failure);
 
@@ -35,6 +37,7 @@ private:
     QTreeWidget* m_points;
     QLabel* m_verdict;
     std::vector<SweepAxis> m_axes;
+    bool m_isSweeping = false;
     Sweep m_sweep;
     QPointer<Document> m_sweptDocument;
 };

@@ -98,6 +98,11 @@ void Inspector::showSharedArrays(const std::vector<Buffer>& arrays) {
     showBuffer(m_strip->currentRow());
 }
 
+void Inspector::showOrigin(const std::string& buffer, uint64_t element, const QString& origin) {
+    if (m_state.original().name == buffer && m_state.selection() == element / m_state.originalsPerElement())
+        m_state.setOrigin(origin);
+}
+
 void Inspector::mark(const ElementSets& elements) {
     if (std::exchange(m_marks, elements) == elements)
         return;

@@ -19,6 +19,8 @@ public:
               const QString& whyNone);
     /// Lists these after the run's own buffers, and shows one of them. With none, it takes them away again.
     void showSharedArrays(const std::vector<Buffer>& arrays);
+    /// If that element is still the selected one.
+    void showOrigin(const std::string& buffer, uint64_t element, const QString& origin);
     void mark(const ElementSets& elements);
     /// Shows and selects it, without saying that it was chosen.
     void reveal(const std::string& buffer, uint64_t element);

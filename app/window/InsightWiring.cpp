@@ -9,10 +9,7 @@ void MainWindow::connectInsightPanels() {
         if (m_lowerTabs->currentWidget() == m_problems && m_documents->current()->findings().empty())
             m_lowerTabs->setCurrentWidget(m_history);
     });
-    connect(m_history, &HistoryPanel::originFound, this, [this](const std::string& buffer, const QString& origin) {
-        if (m_inspector->state().original().name == buffer)
-            m_inspector->state().setOrigin(origin);
-    });
+    connect(m_history, &HistoryPanel::originFound, m_inspector, &Inspector::showOrigin);
     connect(m_history, &HistoryPanel::readsFound, m_inspector, &Inspector::mark);
     connect(m_history, &HistoryPanel::elementRequested, m_inspector, &Inspector::reveal);
     connect(m_history, &HistoryPanel::sharedArraysRequested, m_inspector, &Inspector::showSharedArrays);
@@ -35,6 +32,8 @@ void MainWindow::connectInsightPanels() {
     connect(m_timing, &TimingPanel::timingRequested, &m_controller, &RunController::timeAgain);
     connect(m_timing, &TimingPanel::sweepRequested, &m_controller, &RunController::sweep);
     connect(m_timing, &TimingPanel::applied, &m_controller, &RunController::preview);
+    connect(&m_controller, &RunController::runningChanged, this,
+            [this] { m_controller.isRunning() ? void() : m_timing->endSweeping(); });
     connect(&m_controller, &RunController::swept, m_timing, &TimingPanel::showSweep);
     connect(&m_controller, &RunController::timed, this, [this](const QString& failure) {
         failure.isEmpty() ? m_timing->show(*m_documents->current()) : m_timing->showFailure(failure);

@@ -5,8 +5,8 @@
 #include "app/common/Widgets.h"
 #include "app/editor/FindingMarks.h"
 #include "app/editor/HeatMargin.h"
+#include "app/window/StatusText.h"
 #include "core/engine/LaunchAlone.h"
-#include "core/support/Text.h"
 
 #include <QCloseEvent>
 #include <QMimeData>
@@ -34,30 +34,6 @@ QSplitter* splitter(const char* name, Qt::Orientation orientation,
     return made;
 }
 
-std::string countsOf(const Findings& findings) {
-    std::string counts;
-    for (const Severity severity : {Severity::Error, Severity::Warning})
-        if (const auto count = uint64_t(std::ranges::count(findings, severity, &Finding::severity)); count > 0)
-            counts += " · " + counted(count, nameOf(severity));
-    return counts;
-}
-
-std::string statusOf(const Document& document, bool isChecking) {
-    const ReportPointer& run = document.latestRun();
-    if (!run)
-        return "Not run yet" + countsOf(document.findings());
-    const std::string work = run->compilation.isProgram ? fmt::format("Exit status {} · {}", run->exitStatus,
-                                                                      counted(run->timeline.launches, "launch", "es"))
-                                                        : counted(run->coverage.threads, "thread");
-    const std::optional<Timing> before = document.timingBeforeEdit();
-    const std::string checks = !document.checkAccount().empty() ? document.checkAccount()
-                               : isChecking                     ? "Checking on the simulator…"
-                                                                : "Not checked on the simulator.";
-    return fmt::format("{} · {} {}{} · {}{}{}", work,
-                       readableTime(document.speed() ? document.speed()->timing.medianMs : run->kernelMs),
-                       run->device.timeLabel(), before ? ", " + describeChange(document.speed()->timing, *before) : "",
-                       run->device.title(), countsOf(document.findings()), needsFollowUp(*run) ? " · " + checks : "");
-}
 } // namespace
 
 MainWindow::MainWindow(const QStringList& files) {

@@ -39,7 +39,12 @@ void merge(Findings& findings, Findings found) {
             cause->related.push_back({cause->location, reported.message});
         return cause != found.end();
     });
-    append(findings, found);
+    for (const Finding& finding : found) // a program may launch a kernel from several places
+        if (std::ranges::none_of(findings, [&](const Finding& known) {
+                return std::tie(known.id, known.location, known.facts) ==
+                       std::tie(finding.id, finding.location, finding.facts);
+            }))
+            findings.push_back(finding);
     if (hasErrors(findings))
         std::erase_if(findings, [](const Finding& finding) { return finding.id == "unwritten-output"; });
 }

@@ -99,8 +99,8 @@ Result<std::vector<SweepAxis>> parseSweep(std::string_view text) {
         if (axis.name.empty() || !checkDefine(axis.name) || (axis.values.empty() && axis.name != blockAxis) ||
             std::ranges::count(axis.values, "") > 0)
             return badInput("'{}' is nothing to sweep. Write block, block=64,128,16x16 or MACRO=1,2,4.", word);
-        if ((combinations *= axis.values.empty() ? usualBlocks({1, 2}).size() : axis.values.size()) >
-            limits::sweepPoints)
+        combinations *= axis.values.empty() ? usualBlocks({1, 2}).size() : axis.values.size();
+        if (combinations > limits::sweepPoints)
             return badInput("A sweep can have {} combinations at most.", limits::sweepPoints);
     }
     return axes;

@@ -137,9 +137,11 @@ Translation::~Translation() {
 
 std::optional<Location> Translation::whereNestedTooDeeply() const {
     for (const UserFile& file : m_files)
-        for (int depth = 0; const Token& token : file.code)
-            if ((depth += int(contains("([{", token.text)) - int(contains(")]}", token.text))) > limits::nesting)
+        for (int depth = 0; const Token& token : file.code) {
+            depth += int(isOneOf(token.text, "( [ {")) - int(isOneOf(token.text, ") ] }"));
+            if (depth > limits::nesting)
                 return locationAt(file, token.offset);
+        }
     return std::nullopt;
 }
 

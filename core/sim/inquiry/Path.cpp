@@ -46,9 +46,11 @@ public:
             (block.warps[warp].live & laneBit(m_lane)) == 0)
             return;
         Event barrier{.kind = Event::Kind::Barrier, .location = m_line, .thread = m_thread};
-        for (const Allocation& array : block.shared)
-            if (array.bytes > 0 && (m_snapshotBytes += array.bytes) <= limits::barrierSnapshotBytes)
+        for (const Allocation& array : block.shared) {
+            m_snapshotBytes += array.bytes;
+            if (array.bytes > 0 && m_snapshotBytes <= limits::barrierSnapshotBytes)
                 barrier.sharedArrays.push_back(snapshotOf(array));
+        }
         add(std::move(barrier));
     }
 
