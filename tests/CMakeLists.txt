@@ -22,7 +22,7 @@ add_executable(warpbench-core-tests ${core_tests})
 target_link_libraries(warpbench-core-tests PRIVATE wb_fuzz wb_differential GTest::gtest_main rapidcheck PkgConfig::Highway)
 target_compile_definitions(warpbench-core-tests PRIVATE WARPBENCH_RECORDING="${CMAKE_CURRENT_SOURCE_DIR}/differential/h100.txt"
     WARPBENCH_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/inputs")
-foreach(suite Assist Concurrency FollowUps Fuzzed KeptWork Npy Csv LaunchFile Expression Repair Ptx Simulator Recording RecordingWithAvx2 RecordingWithoutAvx)
+foreach(suite Assist Concurrency FollowUps Fuzzed History KeptWork Npy Csv LaunchFile Expression Repair Ptx Simulator Recording RecordingWithAvx2 RecordingWithoutAvx)
     add_test(NAME core.${suite} COMMAND warpbench-core-tests --gtest_filter=${suite}.*)
 endforeach()
 
