@@ -1,4 +1,5 @@
 // Connects the History, Costs, Assembly and Timing panels to the rest of the MainWindow.
+#include "app/editor/FindingMarks.h"
 #include "app/editor/HeatMargin.h"
 #include "app/window/MainWindow.h"
 
@@ -20,8 +21,11 @@ void MainWindow::connectInsightPanels() {
 
     connect(m_costs, &CostsPanel::locationRequested, this, &MainWindow::showLine);
     connect(m_costs, &CostsPanel::profiled, this, [this](const ReportPointer& run, const Profile& profile) {
-        if (editor().bytes() == run->request.source.text)
-            editor().findChild<HeatMargin*>()->show(profile, run->request.source.path);
+        if (editor().bytes() != run->request.source.text)
+            return;
+        editor().findChild<HeatMargin*>()->show(profile, run->request.source.path);
+        editor().findChild<FindingMarks*>()->show(m_documents->current()->findings(),
+                                                  run->request.source.path); // they have less room now
     });
     connect(m_lowerTabs, &QTabWidget::currentChanged, this, [this] {
         if (m_documents->current() && m_lowerTabs->currentWidget() != m_costs && m_documents->current()->isRunStale())
