@@ -31,8 +31,9 @@ Result<> checkKeys(const Json& object, std::string_view known) {
 }
 
 Result<LaunchFile> launchFileOf(const Json& json) {
-    if (const int version = json.at("version").get<int>(); version != LaunchFile::version)
-        return badInput("It has version {}, and this Warpbench reads version {}.", version, LaunchFile::version);
+    if (const Json& version = json.at("version"); version != LaunchFile::version)
+        return badInput("It has version {:.20}, and this Warpbench reads version {}.", version.dump(),
+                        LaunchFile::version);
     WB_CHECK(checkKeys(json, "version kernel defines options launches"));
     LaunchFile file;
     const Json launches = json.value("launches", Json::object());
