@@ -8,6 +8,7 @@
 namespace wb {
 namespace {
 constexpr size_t mostKept = 8;
+constexpr std::chrono::minutes longestBuild{5};
 
 // A detached shell does it, since the command line ends long before the compiler would. Its arguments are the header
 // and the command. The folder is the lock, and the finished file appears in one step.
@@ -51,6 +52,9 @@ std::vector<std::string> precompiledHeaderFlags(const std::vector<std::string>& 
         return {"-include", header};
     }
     std::filesystem::create_directories(cache, ignored);
+    if (std::filesystem::last_write_time(header.parent_path(), ignored) <
+        std::filesystem::file_time_type::clock::now() - longestBuild)
+        removeFolder(header.parent_path()); // its builder was killed
     if (mkdir(header.parent_path().c_str(), S_IRWXU) == 0 && writeFile(header, {text})) {
         forgetOldest(cache);
         std::vector<std::string> detached{"setsid", "sh", "-c", buildScript, "sh", header};

@@ -90,7 +90,10 @@ void addArithmetic(const Entries& add) {
     // A conversion in two halves would turn 0 into -0 when rounding down.
     add.vector("from.u32", [](uint32_t a) { return std::fabs(T(a)); });
     add.scalar("from.s64", [](int64_t a) { return T(a); });
-    add.scalar("from.u64", [](uint64_t a) { return std::fabs(T(static_cast<long double>(a))); });
+    add.scalar("from.u64", [](uint64_t a) {
+        const volatile auto exact = static_cast<long double>(a); // or Clang merges the two conversions
+        return T(exact);
+    });
 }
 
 template <typename T>
