@@ -109,16 +109,13 @@ void printProfile(const Profile& profile, const Source& source) {
 void printSweep(const Sweep& sweep) {
     constexpr double barLength = 30;
     size_t labelWidth = 0;
-    double slowestMs = 0;
-    for (const SweepPoint& point : sweep.points) {
+    for (const SweepPoint& point : sweep.points)
         labelWidth = std::max(labelWidth, point.label.size());
-        slowestMs = std::max(slowestMs, point.timing ? point.timing->medianMs : 0);
-    }
     fmt::print("\nEach combination, {}:\n",
                sweep.device.device.isGpu() ? "on the GPU" : "in simulator time, which says nothing about a GPU's");
     for (size_t index = 0; index < sweep.points.size(); ++index) {
         const SweepPoint& point = sweep.points[index];
-        const std::string bar(point.timing ? size_t(point.timing->medianMs / slowestMs * barLength) : 0, '#');
+        const std::string bar(size_t(sweep.barOf(point) * barLength), '#');
         fmt::print("  {:<{}} {:>9}  {}\n", point.label, labelWidth,
                    point.timing ? readableTime(point.timing->medianMs) : "",
                    !point.problem.empty() ? styled(styleOf(Severity::Warning), point.problem)

@@ -116,9 +116,7 @@ void TimingPanel::showSweep(Document* document, const Sweep& sweep, const QStrin
     m_sweep = sweep;
     m_sweptDocument = document;
     m_verdict->setText(coloured(theme.of(Severity::Warning), failure.toHtmlEscaped()));
-    double slowestMs = 0;
-    for (const SweepPoint& point : m_sweep.points)
-        slowestMs = std::max(slowestMs, point.timing ? point.timing->medianMs : 0);
+
     for (size_t index = 0; index < m_sweep.points.size(); ++index) {
         const SweepPoint& point = m_sweep.points[index];
         auto* item = new QTreeWidgetItem(m_points,
@@ -127,7 +125,7 @@ void TimingPanel::showSweep(Document* document, const Sweep& sweep, const QStrin
                                           : point.timing        ? tr("other results")
                                                                 : tr("fails")});
         item->setTextAlignment(TimeColumn, Qt::AlignRight | Qt::AlignVCenter);
-        item->setData(BarColumn, Qt::UserRole, point.problem.empty() ? point.timing->medianMs / slowestMs : 0);
+        item->setData(BarColumn, Qt::UserRole, point.problem.empty() ? m_sweep.barOf(point) : 0);
         item->setForeground(BarColumn, !point.problem.empty()  ? theme.of(Severity::Warning)
                                        : m_sweep.best == index ? theme.good()
                                                                : theme.muted());

@@ -2,8 +2,6 @@
 
 #include "core/support/Text.h"
 
-#include <cmath>
-
 namespace wb {
 namespace {
 uint64_t movedBytesOf(const LaunchOutcome& trial, const Launch& launch) {

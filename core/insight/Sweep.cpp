@@ -106,6 +106,11 @@ Result<std::vector<SweepAxis>> parseSweep(std::string_view text) {
     return axes;
 }
 
+double Sweep::barOf(const SweepPoint& point) const {
+    const auto timeOf = [](const SweepPoint& any) { return any.timing ? any.timing->medianMs : 0; };
+    return point.timing ? timeOf(point) / timeOf(*std::ranges::max_element(points, {}, timeOf)) : 0;
+}
+
 void adoptSweptValues(LaunchSpec& launch, const SweepPoint& point, const std::vector<SweepAxis>& axes) {
     for (const SweepAxis& axis : axes) {
         if (axis.name == blockAxis) {
@@ -140,7 +145,10 @@ Result<Sweep> sweep(Engine& engine, Request request, std::vector<SweepAxis> axes
         point.problem = run.isOk() ? differenceOf(run, base, tolerance) : firstErrorOf(run);
         if (run.isOk() && base.device.device.isGpu()) {
             const Result<Timing> timing = engine.time(run, secondsForEachPoint, supervision.stop);
-            timing ? void(point.timing = *timing) : void(point.problem = timing.error().message);
+            if (timing)
+                point.timing = *timing;
+            else
+                point.problem = timing.error().message;
             if (point.problem.empty() &&
                 (!result.best || timing->medianMs < result.points[*result.best].timing->medianMs))
                 result.best = index;

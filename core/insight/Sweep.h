@@ -21,6 +21,9 @@ struct Sweep {
     std::vector<SweepPoint> points;
     DeviceChoice device;
     std::optional<size_t> best; ///< The fastest without a problem. Only a GPU can tell.
+
+    /// A point's time as a fraction of the slowest, for drawing it. 0 if it has none.
+    double barOf(const SweepPoint& point) const;
 };
 
 /// Sets in `launch` what the sweep varied, and nothing else.

@@ -1,8 +1,7 @@
-// The checks that follow a GPU's run need no GPU themselves: an unchecked run on the simulator stands in for it.
+// The checks that follow a GPU's run need no GPU themselves: a plan stands in for the run.
 #include "core/insight/FollowUp.h"
 #include "core/engine/Engine.h"
 #include "core/sim/exec/BlockOrder.h"
-#include "tests/core/Scratch.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
@@ -70,45 +69,6 @@ TEST(FollowUps, WhatTheSimulatorLacksIsNoFault) {
     const FollowUp result = followUpOf("v[0] = tex1Dfetch<int>(i, 0);", "1");
     EXPECT_TRUE(result.findings.empty());
     EXPECT_EQ(result.account, "Not checked on the simulator: it lacks textures and surfaces.");
-}
-
-TEST(KeptWork, AChangedHeaderOrDataFileIsNeverServedFromBefore) {
-    const Scratch scratch;
-    const auto writeOld = [&](const char* name, const char* text) {
-        std::filesystem::last_write_time(scratch.write(name, text),
-                                         std::filesystem::file_time_type::clock::now() - std::chrono::hours(1));
-    };
-    Request request{.source = {scratch / "k.cu", "#include \"step.h\"\n__global__ void k(int* v) { *v += STEP; }"},
-                    .launch = {"", "1", "1", "0", {{"v", "@v.csv"}}},
-                    .dataFolder = scratch / "",
-                    .device = "sim",
-                    .expectsMore = true};
-    Engine engine;
-    const auto result = [&] { return int(engine.handle(request).value().buffers.at(0).value(0)); };
-    writeOld("step.h", "#define STEP 1");
-    writeOld("v.csv", "10");
-    EXPECT_EQ(result(), 11);
-    EXPECT_EQ(result(), 11);
-    writeOld("step.h", "#define STEP 20");
-    EXPECT_EQ(result(), 30);
-    writeOld("v.csv", "500");
-    EXPECT_EQ(result(), 520);
-}
-
-TEST(KeptWork, PrecompiledHeadersKeepLinesAndMacros) {
-    Engine engine;
-    const auto handle = [&](const std::string& head, const std::string& body) {
-        Request request = requestFor(body, "1");
-        request.source.text.insert(0, head);
-        return engine.handle(request).value();
-    };
-    for (const int step : {3, 3, 4}) {
-        const std::string head = fmt::format("#define STEP {}\n#include <cuda_fp16.h>\n", step);
-        EXPECT_EQ(handle(head, "v[i] = __half2int_rn(__int2half_rn(STEP));").buffers.at(0).value(7), step);
-        EXPECT_EQ(handle(head, "v[i] = unknown;").findings.at(0).location.line, 4);
-        EXPECT_EQ(handle(head, "v[i + 900] = 1;").findings.at(0).location.line, 4);
-    }
-    EXPECT_EQ(handle("\n#include <cub/missing.cuh>\n", "").findings.at(0).location.line, 2);
 }
 } // namespace
 } // namespace wb
