@@ -29,7 +29,7 @@ endforeach()
 foreach(kind kernels faults errors paste logs programs)
     add_test(NAME cases.${kind} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cases/run ${kind})
 endforeach()
-foreach(subject catalogue data doctor gallery idioms insight install limits programs)
+foreach(subject catalogue data doctor gallery idioms insight install limits programs races)
     add_test(NAME commands.${subject} COMMAND python3 -B -m unittest test_${subject}
         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/commands)
 endforeach()

@@ -1,5 +1,5 @@
 #pragma once
-#include "core/sim/checks/Ordering.h"
+#include "core/sim/checks/Stamp.h"
 #include "core/sim/memory/Access.h"
 
 namespace wb::sim {

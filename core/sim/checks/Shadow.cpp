@@ -9,13 +9,10 @@ namespace wb::sim {
 namespace {
 constexpr size_t mostPendingReads = 2048;
 
-// Strong accesses never race with each other. A volatile access counts as strong only towards those.
+// Atomics and polls never race with each other, or with a volatile access. Two volatile accesses do.
 bool areCompatible(AccessKind first, AccessKind second) {
-    const auto isStrong = [](AccessKind kind) { return kind == AccessKind::StrongRead || kind == AccessKind::Atomic; };
-    const auto isVolatile = [](AccessKind kind) {
-        return kind == AccessKind::VolatileRead || kind == AccessKind::VolatileWrite;
-    };
-    return (isStrong(first) && (isStrong(second) || isVolatile(second))) || (isStrong(second) && isVolatile(first));
+    const auto isAtomic = [](AccessKind kind) { return kind == AccessKind::StrongRead || kind == AccessKind::Atomic; };
+    return isStrong(first) && isStrong(second) && (isAtomic(first) || isAtomic(second));
 }
 
 bool isBlindWrite(AccessKind kind) {
@@ -90,7 +87,10 @@ public:
     /// A read or an atomic: it conflicts with the writer and with the other of the two classes.
     void share(Stamp stamp, Plane own, Plane opposed) const {
         // The stamp goes in first, so that its page is faulted in once and not twice.
-        remember(m_access, stamp, own);
+        if (m_access.op.step->isTicket)
+            supersede(stamp);
+        else
+            remember(m_access, stamp, own);
         for (const Plane other : {Writer, opposed, Plane(opposed + 1)})
             if (const Cells* cells = m_shadow.plane(other))
                 forEachCell(m_access, stamp,
@@ -103,7 +103,7 @@ public:
         const Cells* seconds = m_shadow.plane(Plane(own + 1));
         forEachCell(access, stamp, [&](uint32_t granule, Stamp mine) {
             const Stamp first = firsts->get(granule);
-            if (isPlainlyOrdered(first, mine) || (first < mine && isOrderedOtherwise(first, mine))) {
+            if (isPlainlyOrdered(first, mine) || (first < mine && isOrderedOtherwise(first, AccessKind::Read, mine))) {
                 firsts->set(granule, mine);
                 return;
             }
@@ -130,8 +130,27 @@ private:
                 visit((access.offsets[lane] >> shift) + part, stamp + lane);
     }
 
-    bool isOrderedOtherwise(Stamp earlier, Stamp mine) const {
-        return m_observer.ordering.isOrdered(earlier, uint32_t(mine & StampLayout::threadMask));
+    // A ticket tells its thread that the atomics before it are done, so the last one may reset the counter.
+    void supersede(Stamp stamp) const {
+        const Cells* firsts = m_shadow.planeForWriting(Atomic);
+        const Cells* seconds = m_shadow.plane(SecondAtomic);
+        forEachCell(m_access, stamp, [&](uint32_t granule, Stamp mine) {
+            firsts->set(granule, mine);
+            if (seconds)
+                seconds->set(granule, 0);
+        });
+    }
+
+    bool isOrderedOtherwise(Stamp earlier, AccessKind earlierKind, Stamp mine) const {
+        return m_observer.ordering.isOrdered(earlier, earlierKind, uint32_t(mine & StampLayout::threadMask));
+    }
+
+    // A signal lies after its own fence, but whoever has received it is free to clear it.
+    bool wasReceived(AccessKind earlierKind, Stamp mine) const {
+        return writes(earlierKind) && isStrong(earlierKind) &&
+               m_observer.ordering.handOvers().hasReceivedAt(uint32_t(mine & StampLayout::threadMask),
+                                                             m_access.allocation.address +
+                                                                 m_access.offsets[mine % warpSize]);
     }
 
     void check(Stamp earlier, Stamp mine, uint32_t granule) const {
@@ -145,7 +164,7 @@ private:
         const auto lane = uint32_t(mine % warpSize);
         if (areCompatible(other.access, m_access.kind) ||
             (isBlindWrite(other.access) && isBlindWrite(m_access.kind) && storesSameValue(earlier, mine, granule)) ||
-            isOrderedOtherwise(earlier, mine))
+            isOrderedOtherwise(earlier, other.access, mine) || wasReceived(other.access, mine))
             return;
         m_observer.faults.add({.kind = FaultKind::Race,
                                .site = {m_access.op.step->position, m_access.kind},

@@ -1,4 +1,6 @@
 #pragma once
+#include "core/sim/checks/Fault.h"
+#include "core/sim/checks/Ordering.h"
 #include "core/sim/checks/RunShadow.h"
 
 namespace wb::sim {

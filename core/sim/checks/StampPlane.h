@@ -1,6 +1,6 @@
 #pragma once
 #include "core/buffer/ElementType.h"
-#include "core/sim/checks/Ordering.h"
+#include "core/sim/checks/Stamp.h"
 #include "core/sim/memory/ZeroedArray.h"
 
 #include <cstring>

@@ -35,7 +35,7 @@ void forgetWrites(Allocation& allocation) {
 
 Block::Block(Grid& grid)
     : grid(grid), shared(grid.program.sharedArrays.size()),
-      warps((grid.geometry.block.count() + warpSize - 1) / warpSize), ordering(grid.stampLayout, grid.fences) {
+      warps((grid.geometry.block.count() + warpSize - 1) / warpSize), ordering(grid.stampLayout, grid.handOvers) {
     for (size_t array = 0; array < shared.size(); ++array) {
         Allocation& allocation = shared[array];
         allocation.label = array == 0 ? &grid.dynamicShared : &grid.program.sharedArrays[array];

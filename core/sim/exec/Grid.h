@@ -1,5 +1,6 @@
 #pragma once
 #include "core/device/Device.h"
+#include "core/sim/checks/Fault.h"
 #include "core/sim/checks/Ordering.h"
 #include "core/sim/exec/BlockOrder.h"
 #include "core/sim/memory/GlobalMemory.h"
@@ -44,7 +45,7 @@ public:
     Observer* const observer; ///< May be null.
     const StampLayout stampLayout;
     MemoryLabel dynamicShared;
-    FenceLog fences;
+    HandOverLog handOvers;
     StripeLocks locks;
     FaultLog faults;
     std::map<const MemoryLabel*, Footprint> footprints; ///< Trials only, which run on one core.

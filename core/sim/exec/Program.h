@@ -32,6 +32,11 @@ inline bool acquires(AccessKind kind) {
     return kind == AccessKind::VolatileRead || kind == AccessKind::StrongRead || kind == AccessKind::Atomic;
 }
 
+/// Atomic or volatile: what threads signal with.
+inline bool isStrong(AccessKind kind) {
+    return acquires(kind) || kind == AccessKind::VolatileWrite;
+}
+
 /// What the passes over the code need to know about a step.
 enum class Role : uint8_t {
     Arithmetic, ///< Depends only on its inputs, and changes only its outputs.
@@ -72,6 +77,8 @@ struct Step {
     Scalar scalar = Scalar::U8; ///< Of one component, for showing it.
     bool onlyCopies = false;    ///< What it reads is stored again or dropped, so it need not have been written.
     bool isFence = false;
+    bool looks = false;    ///< A strong access whose result is used, so it can receive a signal.
+    bool isTicket = false; ///< An atomic whose result is tested for equality, to learn who came first or last.
     uint64_t (*combine)(uint64_t old, uint64_t operand, uint64_t swap) = nullptr;
 
     std::vector<int> list; ///< A call's argument variables, or a jump table's operations.

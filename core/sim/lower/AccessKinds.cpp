@@ -1,5 +1,6 @@
 #include "core/sim/lower/Code.h"
 #include "core/sim/ops/Atomics.h"
+#include "core/sim/ops/OpTable.h"
 
 #include <set>
 
@@ -73,15 +74,12 @@ std::set<Register> exitConditions(const FunctionCode& function, const Loop& loop
     return deciding;
 }
 
-void findPolls(FunctionCode& function, const std::vector<bool>& isUsed, bool calleesMayPoll,
-               std::set<int>& pollPositions) {
+void findPolls(FunctionCode& function, bool calleesMayPoll, std::set<int>& pollPositions) {
     for (Loop& loop : function.loops) {
         std::vector<const Step*> volatileReads;
         for (const int block : loop.blocks)
             for (const Step& step : function.blocks[block].steps) {
-                const bool seesOthers = step.role == Role::Memory && acquires(step.access) && !step.outputs.empty() &&
-                                        isUsed[step.outputs[0]];
-                loop.polls |= seesOthers || step.isFence || (step.role == Role::Call && calleesMayPoll);
+                loop.polls |= step.looks || step.isFence || (step.role == Role::Call && calleesMayPoll);
                 if (isAccess(step, AccessKind::VolatileRead))
                     volatileReads.push_back(&step);
             }
@@ -91,6 +89,24 @@ void findPolls(FunctionCode& function, const std::vector<bool>& isUsed, bool cal
             if (std::ranges::any_of(read->outputs, [&](Register output) { return deciding.contains(output); }))
                 pollPositions.insert(read->position);
     }
+}
+void markTickets(FunctionCode& function) {
+    static const auto equalities = [] {
+        std::set<Handler> handlers;
+        for (const auto& [name, operation] : opTable())
+            if (name.starts_with("setp.eq.") || name.starts_with("setp.ne."))
+                handlers.insert(operation.run);
+        return handlers;
+    }();
+    std::set<Register> tested;
+    for (auto block = function.blocks.rbegin(); block != function.blocks.rend(); ++block)
+        for (auto step = block->steps.rbegin(); step != block->steps.rend(); ++step) {
+            const bool isTested = !step->outputs.empty() && tested.contains(step->outputs[0]);
+            if (step->role == Role::Memory)
+                step->isTicket = isTested && step->access == AccessKind::Atomic;
+            else if (isTested || equalities.contains(step->run))
+                tested.insert(step->inputs.begin(), step->inputs.end());
+        }
 }
 } // namespace
 
@@ -105,12 +121,18 @@ void classifyAccesses(Code& code) {
         }
     });
 
+    code.forEachStep([&](Step& step) {
+        step.looks = step.role == Role::Memory && acquires(step.access) &&
+                     std::ranges::any_of(step.outputs, [&](Register output) { return bool(isUsed[output]); });
+    });
+
     std::set<int> pollPositions;
     bool calleesMayPoll = false;
     for (FunctionCode& function : code.functions) {
-        findPolls(function, isUsed, calleesMayPoll, pollPositions);
+        findPolls(function, calleesMayPoll, pollPositions);
         code.program.polls |= std::ranges::any_of(function.loops, &Loop::polls);
         markReadsBeforeAtomics(function);
+        markTickets(function);
         for (BasicBlock& block : function.blocks) {
             pairUpdates(block);
             calleesMayPoll |= std::ranges::any_of(

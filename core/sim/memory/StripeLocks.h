@@ -12,7 +12,7 @@ public:
     public:
         Guard(StripeLocks& locks, const Access& access) : m_locks(locks) {
             const Allocation& allocation = access.allocation;
-            if (!allocation.spansBlocks || (!allocation.shadow && access.kind < AccessKind::VolatileWrite))
+            if (!allocation.spansBlocks || (!allocation.shadow && !isStrong(access.kind)))
                 return;
             const auto stripeOf = [](uint32_t offset) {
                 return uint64_t(1) << ((offset >> stripeShift) % stripeCount);

@@ -117,9 +117,10 @@ void compute(Collective kind, Exchange& exchange, Warp& warp, bool isOneSet) {
             isOneSet ? rest : rest & (exchange.inputs[0][firstLane(rest)] | laneBit(firstLane(rest)));
         if (kind > Collective::ShuffleIndex)
             combine(kind, exchange, members);
-        // The hardware brings the lanes together here, and correct code relies on that, so every collective orders.
         if (warp.block->grid.options.checks)
-            warp.block->ordering.onWarpSync(warp.index, members, members == warp.live);
+            warp.block->ordering.onWarpMeeting(kind == Collective::SyncWarp ? Ordering::Meeting::Barrier
+                                                                            : Ordering::Meeting::Exchange,
+                                               warp.index, members, members == warp.live);
         rest &= ~members;
     }
 }

@@ -205,7 +205,7 @@ const Op* runStore(const Op& op, Warp& warp) {
     }
     Allocation* allocation = allocationAt(warp, Address(addresses[firstLane(warp.active)] + op.immediate));
     if (allocation && !allocation->isReadOnly) [[likely]] {
-        if (T* run = op.access >= AccessKind::VolatileWrite ? nullptr : plainRun<T>(op, warp, *allocation, addresses)) {
+        if (T* run = isStrong(op.access) ? nullptr : plainRun<T>(op, warp, *allocation, addresses)) {
             std::memcpy(run, payload, warpSize * sizeof(T));
             return &op + 1;
         }
@@ -214,7 +214,7 @@ const Op* runStore(const Op& op, Warp& warp) {
             access.isDense = isDense(access);
             access.payload = payload;
             std::optional<CheckedAccess> checked;
-            if (allocation->isWatched || op.access >= AccessKind::VolatileWrite)
+            if (allocation->isWatched || isStrong(op.access))
                 checked.emplace(access, warp);
             storePacked<T>(access, components);
             return &op + 1;

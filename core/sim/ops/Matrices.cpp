@@ -105,7 +105,7 @@ std::vector<double> gather(const Fragment& fragment, MatrixElement element, cons
 }
 
 void bringTogether(Warp& warp) {
-    warp.block->ordering.onWarpSync(warp.index, warp.active, true);
+    warp.block->ordering.onWarpMeeting(Ordering::Meeting::Barrier, warp.index, warp.active, true);
 }
 
 using Tile = std::array<std::array<uint16_t, 8>, 8>;

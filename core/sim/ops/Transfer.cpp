@@ -9,8 +9,8 @@
 namespace wb::sim {
 CheckedAccess::CheckedAccess(const Access& access, Warp& warp)
     : m_guard(warp.block->grid.locks, access), m_access(access), m_warp(warp) {
-    if (acquires(access.kind))
-        warp.block->ordering.onAcquire(warp.index, access.lanes);
+    if (isStrong(access.kind))
+        warp.block->ordering.onStrongAccess(access, warp.index);
     if (access.allocation.isWatched)
         checkAccess(access, warp);
 }
