@@ -4,7 +4,8 @@ warpbench_library(base FOLDERS support explain paste buffer device
     PRIVATE PkgConfig::re2 PkgConfig::stb ${CSV_LIBRARY} TBB::tbb
     PRECOMPILE ${STANDARD_HEADERS})
 
-warpbench_library(sim FOLDERS sim PUBLIC wb_base PRIVATE PkgConfig::Highway TBB::tbb PRECOMPILE ${STANDARD_HEADERS})
+warpbench_library(sim FOLDERS sim PUBLIC wb_base PRIVATE PkgConfig::Highway PkgConfig::lz4 TBB::tbb
+    PRECOMPILE ${STANDARD_HEADERS})
 # Results must be those of the PTX: no products fused behind our back. Registers are read as whatever type suits.
 target_compile_options(wb_sim PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math -fno-strict-aliasing)
 target_compile_definitions(wb_sim PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|(HWY_AVX3_DL-1))")

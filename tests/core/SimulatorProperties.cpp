@@ -64,5 +64,21 @@ RC_GTEST_PROP(Simulator, FindsRacesBetweenWholeWarps, ()) {
         "out[i] = i + 1; out[128 + i] = out[(i + p) % 128];", "out[i & ~(p % 128)] = i + 1;");
     RC_ASSERT(finds(simulate(body, 2, 64, 256, shift), "race") == (shift % 128 != 0));
 }
+
+TEST(Simulator, NamesBothThreadsOfARaceLongAfterTheFirstAccess) {
+    const std::string body = "char* y = (char*)out; if (i % 2 == 0) y[i] = y[i + 1] + y[i + 3];"
+                             "if (i == (2 << 20) - 1) y[p] = 9;";
+    const auto raceAt = [&](int byte) {
+        const Report report = simulate(body, 8192, 256, (2 << 18) + 2, byte);
+        return report.findings.empty() ? std::string() : report.findings[0].message;
+    };
+    EXPECT_EQ(raceAt((2 << 20) + 4), "");
+    for (const int byte : {0, 16382, 16384, 700'001, 1'000'002}) {
+        const int thread = byte / 2 * 2 - (byte % 2) * 2; // an odd byte's first reader is three to its left
+        EXPECT_NE(raceAt(byte).find(fmt::format("thread ({},0,0) of block ({},0,0)", thread % 256, thread / 256)),
+                  std::string::npos)
+            << raceAt(byte);
+    }
+}
 } // namespace
 } // namespace wb

@@ -68,8 +68,9 @@ void checkAccess(const Access& access, Warp& warp) {
     Allocation& allocation = access.allocation;
     Block& block = *warp.block;
     if (allocation.shadow)
-        allocation.shadow->observe(access, warp.index,
-                                   {block.ordering, block.grid.program.sites, block.faults, block.index});
+        allocation.shadow->observe(
+            access, warp.index,
+            {block.ordering, block.grid.program.sites, block.grid.locks, block.faults, block.index});
     if (allocation.written)
         checkWritten(access, warp, *allocation.written);
     if (block.grid.options.trial)

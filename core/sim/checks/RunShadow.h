@@ -41,12 +41,18 @@ public:
     template <typename Take>
     void spellOut(const Access& access, Take take) {
         for (const uint32_t lane : Lanes{access.lanes})
-            for (uint32_t index = indexAt(access.offsets[lane]),
-                          last = indexAt(access.offsets[lane] + access.bytes - 1);
-                 index <= last; ++index)
-                if (!std::exchange(m_isSpelledOut[index], true))
-                    take(m_runs[index], index * length);
+            spellOut(access.offsets[lane], access.bytes, take);
     }
+
+    template <typename Take>
+    void spellOut(uint32_t offset, uint32_t bytes, Take take) {
+        for (uint32_t index = indexAt(offset), last = indexAt(offset + bytes - 1); index <= last; ++index)
+            if (!std::exchange(m_isSpelledOut[index], true))
+                take(m_runs[index], index * length);
+    }
+
+    /// Frees the memory of runs that are all spelled out.
+    void discard(uint32_t offset, uint32_t bytes) const { m_runs.discard(indexAt(offset), indexAt(bytes)); }
 
 private:
     uint32_t indexAt(uint32_t offset) const { return (offset >> m_granuleShift) / length; }

@@ -1,5 +1,7 @@
 #include "core/sim/checks/Shadow.h"
 
+#include "core/sim/checks/ColdTiles.h"
+#include "core/sim/checks/RunShadow.h"
 #include "core/sim/checks/StampPlane.h"
 
 #include <cstring>
@@ -8,6 +10,7 @@
 namespace wb::sim {
 namespace {
 constexpr size_t mostPendingReads = 2048;
+constexpr uint64_t leastBytesToCompress = 1 << 20;
 
 // Atomics and polls never race with each other, or with a volatile access. Two volatile accesses do.
 bool areCompatible(AccessKind first, AccessKind second) {
@@ -20,11 +23,15 @@ bool isBlindWrite(AccessKind kind) {
 }
 
 template <typename Cells>
-class PlanarShadow final : public Shadow {
+class PlanarShadow final : public Shadow, ColdTiles::Owner {
 public:
     PlanarShadow(uint64_t bytes, uint32_t granuleBytes, const StampLayout& layout)
         : m_layout(layout), m_granuleShift(uint32_t(std::countr_zero(granuleBytes))),
-          m_granules((bytes >> m_granuleShift) + 1), m_runs(m_granules, m_granuleShift) {}
+          m_granules((bytes >> m_granuleShift) + (bytes < leastBytesToCompress ? 1 : granulesOfTile())),
+          m_runs(m_granules, m_granuleShift) {
+        if (granuleBytes < 4 && bytes >= leastBytesToCompress)
+            m_coldTiles.emplace(static_cast<ColdTiles::Owner&>(*this), bytes);
+    }
     void observe(const Access& access, uint32_t warp, const Observer& observer) override;
 
 private:
@@ -39,7 +46,12 @@ private:
         uint32_t bytes = 0;
     };
 
-    void spellOutRuns(const Access& access);
+    uint32_t granulesOfTile() const { return ColdTiles::tileBytes >> m_granuleShift; }
+    std::vector<Stamp> stampsOf(uint32_t tile) override;
+    void discard(uint32_t tile) override;
+    void restore(uint32_t tile, std::span<const Stamp> stamps) override;
+
+    void spellOut(const RunShadow::Run& run, uint32_t granule);
     bool deferRead(const Access& access, Stamp stamp, const Ordering& ordering);
     void stampPendingReads(const Ordering& ordering, const Visit& visit);
     const Cells* plane(Plane which) const { return m_planes[which].load(std::memory_order_acquire); }
@@ -52,6 +64,7 @@ private:
     std::array<std::atomic<const Cells*>, PlaneCount> m_planes{}; ///< Null until used.
     std::array<std::optional<Cells>, PlaneCount> m_storage;
     std::mutex m_storageMutex;
+    std::optional<ColdTiles> m_coldTiles;
     std::vector<PendingRead> m_pending;
     Stamp m_latestWrite = 0;
 };
@@ -197,13 +210,42 @@ private:
 };
 
 template <typename Cells>
-void PlanarShadow<Cells>::spellOutRuns(const Access& access) {
-    m_runs.spellOut(access, [this](const RunShadow::Run& run, uint32_t granule) {
-        for (const auto& [which, stamp] : {std::pair(Writer, run.writer), {Reader, run.reader}})
-            if (const Cells* cells = stamp != 0 ? planeForWriting(which) : nullptr)
-                for (uint32_t lane = 0; lane < RunShadow::length; ++lane)
-                    cells->set(granule + lane, stamp + lane);
-    });
+void PlanarShadow<Cells>::spellOut(const RunShadow::Run& run, uint32_t granule) {
+    for (const auto& [which, stamp] : {std::pair(Writer, run.writer), {Reader, run.reader}})
+        if (const Cells* cells = stamp != 0 ? planeForWriting(which) : nullptr)
+            for (uint32_t lane = 0; lane < RunShadow::length; ++lane)
+                cells->set(granule + lane, stamp + lane);
+}
+
+template <typename Cells>
+std::vector<Stamp> PlanarShadow<Cells>::stampsOf(uint32_t tile) {
+    m_runs.spellOut(tile * ColdTiles::tileBytes, ColdTiles::tileBytes, std::bind_front(&PlanarShadow::spellOut, this));
+    const uint32_t count = granulesOfTile();
+    std::vector<Stamp> stamps;
+    stamps.reserve(size_t(PlaneCount) * count);
+    for (uint32_t which = 0; which < PlaneCount; ++which)
+        if (const Cells* cells = plane(Plane(which))) {
+            stamps.resize(size_t(which + 1) * count);
+            for (uint32_t at = 0; at < count; ++at)
+                stamps[which * count + at] = cells->get(tile * count + at);
+        }
+    return stamps;
+}
+
+template <typename Cells>
+void PlanarShadow<Cells>::discard(uint32_t tile) {
+    m_runs.discard(tile * ColdTiles::tileBytes, ColdTiles::tileBytes);
+    for (uint32_t which = 0; which < PlaneCount; ++which)
+        if (const Cells* cells = plane(Plane(which)))
+            cells->discard(tile * granulesOfTile(), granulesOfTile());
+}
+
+template <typename Cells>
+void PlanarShadow<Cells>::restore(uint32_t tile, std::span<const Stamp> stamps) {
+    const uint32_t count = granulesOfTile();
+    for (uint32_t at = 0; at < stamps.size(); ++at)
+        if (stamps[at] != 0)
+            plane(Plane(at / count))->set(tile * count + at % count, stamps[at]);
 }
 
 template <typename Cells>
@@ -211,9 +253,12 @@ const Cells* PlanarShadow<Cells>::planeForWriting(Plane which) {
     if (const Cells* cells = plane(which))
         return cells;
     const std::scoped_lock lock(m_storageMutex);
-    if (!plane(which))
-        m_planes[which].store(&m_storage[which].emplace(m_granules, 1U << m_granuleShift, m_layout),
-                              std::memory_order_release);
+    if (!plane(which)) {
+        const Cells& cells = m_storage[which].emplace(m_granules, 1U << m_granuleShift, m_layout);
+        if (m_coldTiles)
+            cells.useSmallPages();
+        m_planes[which].store(&cells, std::memory_order_release);
+    }
     return plane(which);
 }
 
@@ -250,7 +295,9 @@ void PlanarShadow<Cells>::observe(const Access& access, uint32_t warp, const Obs
         if (m_runs.absorb(access, stamp,
                           [&](Stamp earlier, Stamp mine) { return visit.isPlainlyOrdered(earlier, mine); }))
             return;
-        spellOutRuns(access);
+        if (m_coldTiles)
+            m_coldTiles->warm(access, observer.locks);
+        m_runs.spellOut(access, [this](const RunShadow::Run& run, uint32_t granule) { spellOut(run, granule); });
     }
     if (!writes(access.kind))
         return visit.share(stamp, Reader, Atomic);

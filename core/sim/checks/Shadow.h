@@ -1,7 +1,7 @@
 #pragma once
 #include "core/sim/checks/Fault.h"
 #include "core/sim/checks/Ordering.h"
-#include "core/sim/checks/RunShadow.h"
+#include "core/sim/memory/StripeLocks.h"
 
 namespace wb::sim {
 /// Finds races on one allocation, by remembering for each granule its last writer, two readers and two atomics.
@@ -12,6 +12,7 @@ public:
     struct Observer {
         const Ordering& ordering;
         const std::vector<Site>& sites;
+        StripeLocks& locks;
         BlockFaults& faults;
         uint64_t block = 0;
     };

@@ -12,6 +12,9 @@ public:
     WidePlane(uint64_t granules, uint32_t /*granuleBytes*/, const StampLayout& /*layout*/) : m_stamps(granules) {}
     Stamp get(uint32_t granule) const { return m_stamps[granule]; }
     void set(uint32_t granule, Stamp stamp) const { m_stamps[granule] = stamp; }
+    void useSmallPages() const { m_stamps.useSmallPages(); }
+    /// Frees their memory. Each is undefined until it is set again, unless it was 0.
+    void discard(uint32_t first, uint32_t count) const { m_stamps.discard(first, count); }
 
 private:
     ZeroedArray<Stamp> m_stamps;
@@ -50,6 +53,16 @@ public:
                                              id.thread);
         m_overflow.set(granule, stamp);
         store(bitOf(granule), overflowed);
+    }
+
+    void useSmallPages() const {
+        m_cells.useSmallPages();
+        m_overflow.useSmallPages();
+    }
+
+    void discard(uint32_t first, uint32_t count) const {
+        m_cells.discard(bitOf(first) / 8, bitOf(count) / 8);
+        m_overflow.discard(first, count);
     }
 
 private:

@@ -1,6 +1,7 @@
 #pragma once
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <memory>
@@ -35,6 +36,21 @@ public:
     T* data() const { return m_items; }
     size_t size() const { return m_count; }
     T& operator[](size_t index) const { return m_items[index]; }
+
+    /// For an array that is only ever used in part: one touch of a huge page would make all of it resident.
+    void useSmallPages() const {
+        if (m_count * sizeof(T) >= hugePageBytes)
+            madvise(m_items, m_count * sizeof(T), MADV_NOHUGEPAGE);
+    }
+
+    /// Gives the whole pages among these items back to the system. They read as zeros again.
+    void discard(size_t first, size_t count) const {
+        constexpr size_t pageBytes = 4096;
+        void* start = m_items + first;
+        size_t bytes = (std::min(first + count, m_count) - first) * sizeof(T);
+        if (std::align(pageBytes, pageBytes, start, bytes))
+            madvise(start, bytes / pageBytes * pageBytes, MADV_DONTNEED);
+    }
 
 private:
     static constexpr size_t hugePageBytes = 2 << 20;
