@@ -17,8 +17,11 @@ std::vector<CXCursor> kernelDefinitions(const Translation& translation) {
     for (const CXCursor& cursor : translation.declarations()) {
         const bool isSpecialization =
             cursor.kind == CXCursor_FunctionDecl && !clang_Cursor_isNull(clang_getSpecializedCursorTemplate(cursor));
-        if (isFunction(cursor) && isKernel(cursor) && !isSpecialization &&
-            (clang_isCursorDefinition(cursor) || hasChild(cursor, CXCursor_CompoundStmt)))
+        // With a first parameter of a type that libclang does not know, a kernel passes for a variable.
+        const bool isMisread =
+            cursor.kind == CXCursor_VarDecl && containsToken(translation.tokensOf(cursor), "__global__");
+        if (isMisread || (isFunction(cursor) && isKernel(cursor) && !isSpecialization &&
+                          (clang_isCursorDefinition(cursor) || hasChild(cursor, CXCursor_CompoundStmt))))
             kernels.push_back(cursor);
     }
     return kernels;
@@ -141,7 +144,8 @@ namespace {
 void addVariables(const Translation& translation, const std::set<std::string_view>& usedNames,
                   std::vector<Argument>& arguments) {
     for (const CXCursor& cursor : translation.declarations()) {
-        if (!isDeviceVariable(cursor) || !usedNames.contains(nameOf(cursor)))
+        // A type from a library that libclang does not read, such as cuda::atomic, would pass for an int.
+        if (!isDeviceVariable(cursor) || !usedNames.contains(nameOf(cursor)) || clang_isInvalidDeclaration(cursor))
             continue;
         CXType type = clang_getCursorType(cursor);
         Argument variable{.name = qualifiedNameOf(cursor),
@@ -171,7 +175,7 @@ Result<> addParameters(CXCursor kernel, CXType function, Signature& signature) {
                 return badInput("Warpbench cannot work out the type of the parameter {}.", names.back());
         }
     if (function.kind != CXType_FunctionProto)
-        return badInput("Warpbench cannot work out the parameters of {}.", signature.name);
+        return badInput("Warpbench cannot work out the types of the parameters of {}.", signature.name);
     for (uint32_t index = 0; int(index) < clang_getNumArgTypes(function); ++index) {
         const CXType type = clang_getArgType(function, index);
         const std::string name =

@@ -41,12 +41,22 @@ typedef __nv_bfloat162 nv_bfloat162;
 namespace cooperative_groups {}
 namespace nvcuda::wmma {}
 namespace cub {}
+namespace cuda {
+enum thread_scope { thread_scope_system, thread_scope_device, thread_scope_block, thread_scope_thread };
+template <typename T, thread_scope = thread_scope_system> struct atomic { T value; };
+}
 namespace cuda::std {
+WARPBENCH_USING_INTEGERS
+using ::ptrdiff_t;
+using ::size_t;
+template <typename T> struct atomic { T value; };
+template <typename T, typename U> struct pair { T first; U second; };
+template <typename T> struct span { T* data; size_t size; };
 template <typename T> struct __align__(2 * sizeof(T)) complex { T real, imag; };
 template <typename T, size_t count> struct array { T items[count]; };
 }
-namespace thrust { using cuda::std::complex; }
-namespace std { using cuda::std::array; using cuda::std::complex; }
+namespace thrust { using cuda::std::complex; using cuda::std::pair; }
+namespace std { using cuda::std::array; using cuda::std::complex; using cuda::std::pair; }
 
 // Clang turns <<<...>>> into a call of one of these.
 extern "C" int cudaConfigureCall(dim3 grid, dim3 block, size_t sharedBytes = 0, void* stream = 0);

@@ -1,6 +1,6 @@
 """Correct code that looks like a fault must give the right result and no finding."""
 
-from harness import CommandTest
+from harness import CommandTest, problems
 
 HEAD = "__global__ void k(int* out) {\nint t = threadIdx.x, i = blockIdx.x * 128 + t;\n"
 TOTAL = sum(range(512))
@@ -47,6 +47,35 @@ class Idioms(CommandTest):
         out = self.result_of("using Scan = cub::BlockScan<int, 128>; __shared__ Scan::TempStorage room;"
                              "Scan(room).InclusiveSum(2, out[i]);", "#include <cub/block/block_scan.cuh>")
         self.assertEqual(out, list(range(2, 258, 2)) * 4)
+
+    def test_cub_merge_sort(self):
+        out = self.result_of("using Sort = cub::WarpMergeSort<int, 1>; __shared__ Sort::TempStorage room[4];"
+                             "int keys[] = {-i}; Sort(room[t / 32]).Sort(keys, [](int a, int b) { return a < b; });"
+                             "out[i] = keys[0];", "#include <cub/warp/warp_merge_sort.cuh>")
+        self.assertEqual(out[:32], list(range(-31, 1)))
+
+    def test_tiles_of_several_warps(self):
+        out = self.result_of("auto tile = cg::tiled_partition<64>(cg::this_thread_block());"
+                             "out[i] = cg::reduce(tile, t, cg::plus<int>());",
+                             "#include <cooperative_groups.h>\n#include <cooperative_groups/reduce.h>\n"
+                             "namespace cg = cooperative_groups;")
+        self.assertEqual(out[63:65], [sum(range(64)), sum(range(64, 128))])
+
+    def test_a_variable_of_a_library_type(self):
+        out = self.result_of("s[i] = i; everyone.arrive_and_wait(); out[i] = s[511 - i];",
+                             "#include <cuda/latch>\n__device__ cuda::latch<cuda::thread_scope_device> everyone(512);"
+                             "__device__ int s[512];")
+        self.assertEqual(out, list(range(511, -1, -1)))
+
+    def test_parameters_of_library_types(self):
+        source = ("#include <cuda/atomic>\n#include <cuda/std/cstdint>\n#include <cuda/std/span>\n"
+                  "__global__ void k(cuda::std::uint32_t* out, cuda::atomic<int>* next, cuda::std::span<int> in) {"
+                  "out[next->fetch_add(1)] = in[2]; }")
+        report = self.run_source(source, "--grid=1", "--block=2", "--arg=out=zeros[2]", "--arg=next=zeros[1]",
+                                 "--arg=in.data=iota[3]", "--arg=in.size=3", save=["out"])
+        self.assertEqual(report["out"], [2, 2])
+        unknown = self.run_source("#include <cuda/std/tuple>\n__global__ void k(cuda::std::tuple<int>* p) {}")
+        self.assertEqual(problems(unknown), [("unsupported-parameter", 2)])
 
     def test_curand(self):
         out = self.result_of("curandState s; curand_init(1, i, 0, &s); out[i] = curand_uniform(&s) * 1000;",

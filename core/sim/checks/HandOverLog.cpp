@@ -3,6 +3,7 @@
 #include "core/sim/memory/Allocation.h"
 
 #include <mutex>
+#include <shared_mutex>
 
 namespace wb::sim {
 namespace {
@@ -32,7 +33,7 @@ private:
 };
 } // namespace
 
-uint64_t HandOverLog::add(uint64_t block, Event event) {
+uint32_t HandOverLog::add(uint64_t block, Event event) {
     const std::unique_lock lock(m_mutex);
     event.time = ++m_now;
     return m_events[block].emplace_back(event).time;
@@ -70,7 +71,7 @@ Channels HandOverLog::find(uint64_t address) const {
     for (uint32_t channel = 0; channel < std::min(opened, ownChannels); ++channel)
         if (m_words[channel] == word)
             return Channels(1) << channel;
-    return opened > ownChannels ? Channels(1) << (ownChannels + word % (firstSharedChannel - ownChannels)) : 0;
+    return opened > ownChannels ? Channels(1) << ownChannels : 0;
 }
 
 Channels HandOverLog::open(uint64_t address) {
@@ -89,15 +90,15 @@ void HandOverLog::send(Channels channels, Receipts receipts) {
     if (receipts.hasAny(sharedChannels))
         receipts.set(sharedChannels, 0);
     const std::unique_lock lock(m_mutex);
-    for (; channels != 0; channels &= channels - 1)
-        m_sent[size_t(std::countr_zero(channels))].add(receipts);
+    for (const uint32_t channel : Lanes{channels})
+        m_sent[channel].add(receipts);
 }
 
 Receipts HandOverLog::receive(Channels channels) const {
     Receipts receipts;
     const std::shared_lock lock(m_mutex);
-    for (; channels != 0; channels &= channels - 1)
-        receipts.add(m_sent[size_t(std::countr_zero(channels))]);
+    for (const uint32_t channel : Lanes{channels})
+        receipts.add(m_sent[channel]);
     return receipts;
 }
 } // namespace wb::sim

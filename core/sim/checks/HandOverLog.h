@@ -2,8 +2,9 @@
 #include "core/device/Inquiry.h"
 #include "core/sim/checks/Receipts.h"
 
+#include <oneapi/tbb/spin_rw_mutex.h>
+
 #include <atomic>
-#include <shared_mutex>
 #include <unordered_map>
 
 namespace wb::sim {
@@ -20,11 +21,11 @@ public:
         uint64_t blockClock = 0; ///< and their whole block.
         bool withinBlock = false;
         Channels channels = 0;
-        uint64_t time = 0;
+        uint32_t time = 0;
     };
 
     /// Returns the event's time.
-    uint64_t add(uint64_t block, Event event);
+    uint32_t add(uint64_t block, Event event);
     /// Whether a reader with `receipts` has been handed what `thread` did at `clock`.
     bool covers(ThreadId thread, uint64_t clock, const Receipts& receipts, uint64_t readerBlock) const;
 
@@ -37,12 +38,12 @@ public:
     bool hasChannels() const { return m_opened > 0; }
 
 private:
-    /// The first words get a channel each. Later ones share the rest, which can hide a race but never invents one.
-    static constexpr uint32_t ownChannels = 32;
+    /// The first words get a channel each. Later ones share the last, which can hide a race but never invents one.
+    static constexpr uint32_t ownChannels = firstSharedChannel - 1;
 
-    mutable std::shared_mutex m_mutex;
+    mutable tbb::spin_rw_mutex m_mutex;
     std::unordered_map<uint64_t, std::vector<Event>> m_events;
-    uint64_t m_now = 0;
+    uint32_t m_now = 0;
     std::array<uint64_t, ownChannels> m_words{};
     std::atomic<uint32_t> m_opened = 0; ///< One more than `ownChannels` once they are shared.
     std::array<Receipts, firstSharedChannel> m_sent;

@@ -76,7 +76,7 @@ void HandOvers::onSignal(const Access& access, Event signal) {
     }
     if (const Channels global = signal.channels & ~sharedChannels; global != 0 && !receipts.empty())
         m_log.send(global, receipts);
-    for (const uint32_t channel : Lanes{LaneMask(signal.channels >> firstSharedChannel)})
+    for (const uint32_t channel : Lanes{signal.channels >> firstSharedChannel})
         m_inSharedMemory[channel].add(receipts);
     m_hadSharedSignal |= !access.allocation.spansBlocks;
 }
@@ -93,8 +93,8 @@ void HandOvers::onLook(const Access& access, uint32_t warp) {
         for (const uint32_t lane : Lanes{rest})
             lanes |= channels[lane] == wanted ? laneBit(lane) : 0;
         rest &= ~lanes;
-        Receipts receipts = (wanted & ~sharedChannels) != 0 ? m_log.receive(wanted) : Receipts();
-        for (const uint32_t channel : Lanes{LaneMask(wanted >> firstSharedChannel)})
+        Receipts receipts = wanted != 0 && access.allocation.spansBlocks ? m_log.receive(wanted) : Receipts();
+        for (const uint32_t channel : Lanes{wanted >> firstSharedChannel})
             receipts.add(m_inSharedMemory[channel]);
         m_ofAny.add(receipts);
         give(warp, lanes, receipts);
@@ -105,7 +105,7 @@ bool HandOvers::covers(uint32_t thread, ThreadId other, uint64_t clock) const {
     const auto coveredBy = [&](const Receipts& receipts) {
         return !receipts.empty() && m_log.covers(other, clock, receipts, m_block);
     };
-    return (!m_ofThread.empty() && coveredBy(m_ofThread[thread])) || coveredBy(m_ofAll);
+    return (thread < m_ofThread.size() && coveredBy(m_ofThread[thread])) || coveredBy(m_ofAll);
 }
 
 bool HandOvers::hasReceivedAt(uint32_t thread, uint64_t address) const {
@@ -115,7 +115,7 @@ bool HandOvers::hasReceivedAt(uint32_t thread, uint64_t address) const {
 Receipts HandOvers::receiptsOf(uint32_t warp, LaneMask lanes) const {
     Receipts receipts = m_ofAll;
     const Receipts* previous = &m_ofAll;
-    for (const uint32_t lane : Lanes{m_ofThread.empty() ? 0 : lanes})
+    for (const uint32_t lane : Lanes{size_t(warp) * warpSize < m_ofThread.size() ? lanes : 0})
         if (const Receipts& own = m_ofThread[warp * warpSize + lane]; own != *std::exchange(previous, &own))
             receipts.add(own);
     return receipts;
@@ -124,7 +124,7 @@ Receipts HandOvers::receiptsOf(uint32_t warp, LaneMask lanes) const {
 void HandOvers::give(uint32_t warp, LaneMask lanes, const Receipts& receipts) {
     if (receipts.empty() || receipts == m_ofAll)
         return;
-    m_ofThread.resize(std::max<size_t>(m_ofThread.size(), hardware::threadsPerBlock));
+    m_ofThread.resize(std::max<size_t>(m_ofThread.size(), size_t(warp + 1) * warpSize));
     Receipts before;
     Receipts after = receipts;
     for (const uint32_t lane : Lanes{lanes}) {

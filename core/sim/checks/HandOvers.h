@@ -36,7 +36,7 @@ private:
 
     HandOverLog& m_log;
     uint64_t m_block = 0;
-    std::vector<Receipts> m_ofThread; ///< Beyond `m_ofAll`. Empty until a thread receives something.
+    std::vector<Receipts> m_ofThread; ///< Beyond `m_ofAll`. It ends with the last warp that has received something.
     Receipts m_ofAny;
     Receipts m_ofAll;
     std::array<Receipts, channelCount - firstSharedChannel> m_inSharedMemory;

@@ -30,6 +30,15 @@ std::string featureOf(std::string_view instruction) {
                                                                                          : "this instruction";
 }
 
+// CUB's merges load the item after the last from their own scratch memory, and drop it.
+bool isLookAheadOfCub(const Fault& fault, const ptx::Module& module) {
+    if (fault.kind != FaultKind::UninitializedRead || fault.memory->space != ptx::Space::Shared ||
+        fault.site.access != AccessKind::Read || fault.site.position < 0)
+        return false;
+    const auto file = module.files.find(module.positions[fault.site.position].file);
+    return file != module.files.end() && contains(file->second, "/cub/");
+}
+
 class Writer {
 public:
     Writer(const Fault& fault, const WordingContext& context) : m_fault(fault), m_context(context) {}
@@ -211,6 +220,7 @@ Findings describeFaults(std::vector<Fault> faults, const WordingContext& context
         return fault.kind == FaultKind::UninitializedRead && raced.contains(fault.memory) &&
                fault.site.access == AccessKind::Read;
     });
+    std::erase_if(faults, [&](const Fault& fault) { return isLookAheadOfCub(fault, context.module); });
     std::ranges::stable_sort(faults, [](const Fault& a, const Fault& b) {
         return std::tuple(a.kind, -a.reach(), a.thread, a.site) < std::tuple(b.kind, -b.reach(), b.thread, b.site);
     });

@@ -43,7 +43,7 @@ Block::Block(Grid& grid)
         allocation.bytes = allocation.label->bytes;
         allocation.storage = ZeroedArray<std::byte>(allocation.bytes);
         allocation.data = allocation.storage.data();
-        if (grid.options.checks)
+        if (grid.options.checks && !allocation.label->isReserved)
             allocation.written = std::make_unique<WrittenMap>(allocation.bytes, 16);
         watch(allocation, grid);
     }

@@ -160,7 +160,7 @@ uint64_t Grid::uniformValue(const FixedValue& value) const {
     case FixedValue::TotalSharedBytes: {
         uint64_t total = geometry.sharedBytes;
         for (const MemoryLabel& array : program.sharedArrays)
-            total += array.bytes;
+            total += array.isReserved ? 0 : array.bytes;
         return total;
     }
     case FixedValue::GridWorkspaceHigh: return m_workspace >> 32;

@@ -31,20 +31,28 @@ int Linkage::localIndex(int variable) {
     return known->second;
 }
 
-int Linkage::sharedIndex(int variable) {
-    const ptx::Variable& array = module.variables[variable];
+int Linkage::sharedIndex(int variable, MemoryLabel label) {
     std::vector<MemoryLabel>& arrays = code.program.sharedArrays;
-    if (array.isExtern) {
-        arrays[0] = {sourceName(array.name), ptx::Space::Shared, 0, 0, true};
-        return 0;
-    }
     if (!sharedIndices.contains(variable) && arrays.size() == address::mostSharedArrays)
         throw Unsupported{"a kernel with over a thousand shared arrays"};
     const auto [known, isNew] = sharedIndices.try_emplace(variable, int(arrays.size()));
     if (isNew)
-        arrays.push_back(
-            {sourceName(array.name), ptx::Space::Shared, array.bytes, array.typeBytes > 1 ? array.typeBytes : 0});
+        arrays.push_back(std::move(label));
     return known->second;
+}
+
+int Linkage::sharedIndex(int variable) {
+    const ptx::Variable& array = module.variables[variable];
+    if (!array.isExtern)
+        return sharedIndex(variable, {sourceName(array.name), ptx::Space::Shared, array.bytes,
+                                      array.typeBytes > 1 ? array.typeBytes : 0});
+    code.program.sharedArrays[0] = {sourceName(array.name), ptx::Space::Shared, 0, 0, true};
+    return 0;
+}
+
+int Linkage::reservedSharedIndex() {
+    return sharedIndex(
+        -1, {.name = "the reserved shared memory", .space = ptx::Space::Shared, .bytes = 1024, .isReserved = true});
 }
 
 Builder::Builder(Linkage& linkage, FunctionCode& function)

@@ -24,8 +24,11 @@ struct Linkage {
     std::unordered_map<int, int> sharedIndices; ///< By variable.
     std::unordered_map<int, int> localIndices;
 
+    int sharedIndex(int variable, MemoryLabel label);
     int localIndex(int variable);
     int sharedIndex(int variable);
+    /// From sm_80 on, the driver gives each block some shared memory, which large tiles of cooperative groups use.
+    int reservedSharedIndex();
 };
 
 /// Appends steps to one function, and turns PTX operands into registers.

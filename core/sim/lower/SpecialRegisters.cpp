@@ -29,6 +29,9 @@ std::optional<Register> specialRegister(Builder& builder, std::string_view name)
         const uint64_t axis = name.ends_with(".y") ? 1 : name.ends_with(".z") ? 2 : 0;
         return builder.linkage().code.fixed({FixedValue::Special, 4, axis, special->second});
     }
+    if (name == "%reserved_smem_offset_1")
+        return builder.linkage().code.fixed(
+            {FixedValue::Address, 4, address::ofShared(builder.linkage().reservedSharedIndex())});
     if (name == "WARP_SZ")
         return builder.literal(warpSize);
     if (name == "%nwarpid")

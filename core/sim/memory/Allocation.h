@@ -49,6 +49,7 @@ struct MemoryLabel {
     uint64_t bytes = 0;
     uint32_t elementBytes = 0; ///< 0 if unknown.
     bool isDynamic = false;    ///< Dynamic shared memory, or from malloc in a kernel.
+    bool isReserved = false;   ///< The driver's part of shared memory, which its users set up a bit at a time.
 };
 
 /// Which parts of an allocation hold a value: a byte for each granule, so that cores never share a word's update.
