@@ -5,15 +5,28 @@ namespace wb {
 /// How a buffer reaches a kernel.
 struct Binding {
     Buffer buffer;
-    uint32_t parameter = 0; ///< Its address is added to the pointer that lies here,
+    uint32_t parameter = 0; ///< Its address goes into this parameter,
     uint32_t offset = 0;
-    std::string symbol; ///< unless it is this variable.
+    std::string symbol; ///< unless it is this variable,
     bool overwrites = true;
-    uint64_t inputId = 0; ///< See Device::place. Bindings with the same one are the same memory.
+    uint64_t inputId = 0; ///< See Device::place.
+    /// or a copy of what lay here on another device. Then every pointer to that place is redirected.
+    DeviceAddress formerAddress = 0;
 };
 
 struct BoundCall {
     KernelCall call;
     std::vector<Binding> bindings;
 };
+
+/// Places the buffers on the device, and puts their addresses into the call.
+Result<> bindBuffers(BoundCall& launch, Device& device);
+
+/// Calls `visit` with each aligned word of `bytes` whose value lies in [lowest, highest].
+template <typename Visitor>
+void forEachPointer(std::span<std::byte> bytes, DeviceAddress lowest, DeviceAddress highest, Visitor visit) {
+    for (size_t at = 0; at + sizeof(DeviceAddress) <= bytes.size(); at += sizeof(DeviceAddress))
+        if (loadAs<DeviceAddress>(&bytes[at]) - lowest <= highest - lowest) [[unlikely]]
+            visit(&bytes[at]);
+}
 } // namespace wb

@@ -8,6 +8,8 @@ struct Geometry {
     Dim3 grid;
     Dim3 block;
     uint64_t sharedBytes = 0; ///< Dynamic.
+
+    bool operator==(const Geometry&) const = default;
 };
 
 inline BlockNeeds needsOf(const Geometry& launch, const KernelResources& kernel) {

@@ -68,8 +68,7 @@ public:
         if (m_runtime.isPoisoned() || !examineArguments(step))
             return cudaSuccess;
         const Result<LaunchOutcome> outcome = moveManagedVariables(true).and_then([&] {
-            if (m_runtime.request.device.isGpu() && m_call.options.checks)
-                m_runtime.recorder.offer(m_runtime.device, m_runtime.memory, m_call, m_uses, m_location);
+            offerToRecorder();
             return m_runtime.device.launch(m_call, {});
         });
         ++m_runtime.memory.timeline.launches;
@@ -91,6 +90,20 @@ public:
     }
 
 private:
+    // Variables that are pointers are not among a kernel's arguments, so all that have been set come along.
+    void offerToRecorder() {
+        if (!m_runtime.request.device.isGpu() || !m_call.options.checks ||
+            !m_runtime.recorder.wants(m_call, m_location))
+            return;
+        std::map<std::string, const Block*> variables;
+        for (const DeviceVariable& variable : m_runtime.request.program.variables)
+            if (const Block* block = m_runtime.variables[variable.name];
+                block && (std::ranges::count(m_touched, block) > 0 ||
+                          (variable.element && contains(variable.element->name, "*"))))
+                variables[variable.symbol] = block;
+        m_runtime.recorder.offer(m_runtime.device, m_runtime.memory, m_call, variables, m_location);
+    }
+
     cudaError_t checkGeometry() {
         const KernelResources& resources = m_kernel.compiled.resources;
         auto refusal = checkLaunch(m_call.geometry, resources, m_runtime.request.device);
@@ -132,7 +145,6 @@ private:
                  .related = {{*block->freedAt, "freed here"}}});
         } else if (block) {
             m_runtime.memory.learnType(*block, argument.element);
-            m_uses.push_back({block, argument.parameter, argument.offset});
             touch(*block, argument.name, reinterpret_cast<DeviceAddress>(pointer) - block->address, step);
         } else if (!contains(argument.name, ".") &&
                    isReadableByHost(pointer)) { // a struct may hold host pointers that the kernel never uses
@@ -151,10 +163,8 @@ private:
             if (argument.kind == Argument::Kind::Variable) {
                 const auto& variables = m_runtime.request.program.variables;
                 const auto variable = std::ranges::find(variables, argument.name, &DeviceVariable::name);
-                if (Block* block = variable != variables.end() ? blockOf(m_runtime, *variable, m_location) : nullptr) {
-                    m_uses.push_back({.block = block, .symbol = variable->symbol});
+                if (Block* block = variable != variables.end() ? blockOf(m_runtime, *variable, m_location) : nullptr)
                     touch(*block, argument.name, 0, step);
-                }
                 continue;
             }
             const Scalar scalar =
@@ -231,7 +241,6 @@ private:
     KernelCall m_call;
     Location m_location;
     std::vector<Block*> m_touched;
-    std::vector<Recorder::Use> m_uses;
 };
 
 cudaError_t start(Runtime& runtime, const ProgramKernel& kernel, Parameters parameters, dim3 grid, dim3 block,

@@ -2,6 +2,9 @@
 
 namespace wb::program {
 namespace {
+constexpr size_t mostFromOnePlace = 16;
+constexpr ptrdiff_t mostWithOneGeometry = 4;
+
 Result<Buffer> copyOf(Device& device, const Memory& memory, const Block& block) {
     const Timeline::Allocation& known = memory.timeline.allocations[block.index];
     const ElementType type = block.bytes % known.type.bytes == 0 ? known.type : ElementType::of(Scalar::U8);
@@ -14,34 +17,88 @@ Result<Buffer> copyOf(Device& device, const Memory& memory, const Block& block) 
     buffer.bytes.prefault();
     return device.read(block.address, buffer.bytes.span()).map([&] { return buffer; });
 }
-} // namespace
 
-void Recorder::offer(Device& device, const Memory& memory, const KernelCall& call, std::span<const Use> uses,
-                     const Location& location) {
-    uint64_t bytes = 0;
-    for (const Use& use : uses)
-        bytes += use.block->bytes;
-    const auto isSame = [&](const RecordedLaunch& known) {
-        return known.location == location && known.launch.call.symbol == call.symbol;
-    };
-    if (m_bytes + bytes > limits::recordedLaunchBytes || m_buffers + uses.size() > limits::buffersPerLaunch ||
-        std::ranges::any_of(m_launches, isSame))
-        return;
-    BoundCall recorded{call, {}};
-    for (const Use& use : uses) {
-        const Result<Buffer> buffer = copyOf(device, memory, *use.block);
-        if (!buffer || (use.symbol.empty() && use.block->isVariable)) // the simulator would see two separate memories
-            return;
-        recorded.bindings.push_back(
-            {*buffer, use.parameter, use.offset, use.symbol, true, use.block->index + uint64_t(1)});
-        if (use.symbol.empty()) {
-            std::byte* pointer = recorded.call.parameters[use.parameter].data() + use.offset;
-            const uint64_t skipped = loadAs<DeviceAddress>(pointer) - use.block->address;
-            std::memcpy(pointer, &skipped, sizeof skipped);
+/// The blocks that a launch can reach, in the order in which they come to light.
+class Reach {
+public:
+    explicit Reach(Memory& memory) : m_memory(memory) {
+        if (const std::vector<Block*> live = memory.live(); !live.empty()) {
+            m_lowest = live.front()->address;
+            m_highest = live.back()->address + live.back()->bytes;
         }
     }
-    m_bytes += bytes;
-    m_buffers += uses.size();
+
+    void add(const Block* block) {
+        if (block && !block->freedAt && m_known.insert(block).second)
+            blocks.push_back(block);
+    }
+
+    void addPointersIn(std::span<std::byte> bytes) {
+        forEachPointer(bytes, m_lowest, m_highest,
+                       [&](const std::byte* pointer) { add(m_memory.find(loadAs<const void*>(pointer))); });
+    }
+
+    std::vector<const Block*> blocks;
+
+private:
+    Memory& m_memory;
+    std::set<const Block*> m_known;
+    DeviceAddress m_lowest = 0;
+    DeviceAddress m_highest = 0;
+};
+} // namespace
+
+bool Recorder::Room::take(const Block& block) {
+    if (block.bytes > bytes || buffers == 0)
+        return false;
+    bytes -= block.bytes;
+    --buffers;
+    return true;
+}
+
+bool Recorder::wants(const KernelCall& call, const Location& location) const {
+    const auto earlier = m_offered.find({location, call.symbol});
+    if (earlier == m_offered.end())
+        return true;
+    const auto hasSameGeometry = [&](const KernelCall& other) { return other.geometry == call.geometry; };
+    const auto isSame = [&](const KernelCall& other) {
+        return hasSameGeometry(other) && other.parameters == call.parameters;
+    };
+    return earlier->second.size() < mostFromOnePlace && std::ranges::none_of(earlier->second, isSame) &&
+           std::ranges::count_if(earlier->second, hasSameGeometry) < mostWithOneGeometry;
+}
+
+void Recorder::offer(Device& device, Memory& memory, const KernelCall& call,
+                     const std::map<std::string, const Block*>& variables, const Location& location) {
+    std::vector<KernelCall>& offered = m_offered[{location, call.symbol}];
+    const bool isRepeat = !offered.empty();
+    offered.push_back(call);
+
+    BoundCall recorded{call, {}};
+    Reach reach(memory);
+    for (std::vector<std::byte>& parameter : recorded.call.parameters)
+        reach.addPointersIn(parameter);
+    for (const auto& [symbol, block] : variables)
+        reach.add(block);
+    Room room = m_room;
+    Room roomForRepeats = m_roomForRepeats;
+    for (size_t taken = 0; recorded.bindings.size() < reach.blocks.size();) {
+        for (; taken < reach.blocks.size(); ++taken) // nothing more is copied once it is clear that it will not fit
+            if (!room.take(*reach.blocks[taken]) || (isRepeat && !roomForRepeats.take(*reach.blocks[taken])))
+                return;
+        const Block* block = reach.blocks[recorded.bindings.size()];
+        const Result<Buffer> buffer = copyOf(device, memory, *block);
+        if (!buffer)
+            return;
+        if (!buffer->written)
+            reach.addPointersIn(buffer->bytes.span());
+        const auto variable = std::ranges::find(variables, block, [](const auto& entry) { return entry.second; });
+        recorded.bindings.push_back({.buffer = *buffer,
+                                     .symbol = variable != variables.end() ? variable->first : "",
+                                     .formerAddress = block->address});
+    }
+    m_room = room;
+    m_roomForRepeats = roomForRepeats;
     m_launches.push_back({std::move(recorded), location});
 }
 } // namespace wb::program

@@ -3,24 +3,28 @@
 #include "core/program/ProgramJob.h"
 
 namespace wb::program {
-/// Copies the inputs of a few launches on a GPU: the first from each place in the source, while there is room.
+/// Copies the inputs of a few launches on a GPU, while there is room: the first from each place in the source, and some
+/// later ones that differ from it.
 class Recorder {
 public:
-    /// A block that a launch is given, through a pointer among its parameters or as the variable `symbol`.
-    struct Use {
-        const Block* block = nullptr;
-        uint32_t parameter = 0;
-        uint32_t offset = 0;
-        std::string symbol;
-    };
-    /// Call just before the launch.
-    void offer(Device& device, const Memory& memory, const KernelCall& call, std::span<const Use> uses,
-               const Location& location);
+    /// Call just before the launch. `variables` has the blocks of device variables, by symbol.
+    void offer(Device& device, Memory& memory, const KernelCall& call,
+               const std::map<std::string, const Block*>& variables, const Location& location);
+    /// Whether `offer` would try to record this launch.
+    bool wants(const KernelCall& call, const Location& location) const;
     const std::vector<RecordedLaunch>& launches() const { return m_launches; }
 
 private:
+    struct Room {
+        uint64_t bytes = 0;
+        uint64_t buffers = 0;
+
+        bool take(const Block& block);
+    };
+
     std::vector<RecordedLaunch> m_launches;
-    uint64_t m_bytes = 0;
-    uint64_t m_buffers = 0;
+    std::map<std::pair<Location, std::string>, std::vector<KernelCall>> m_offered; ///< By place and kernel.
+    Room m_room{limits::recordedLaunchBytes, limits::buffersPerLaunch};
+    Room m_roomForRepeats{limits::recordedLaunchBytes / 4, limits::buffersPerLaunch / 2}; ///< A part of `m_room`.
 };
 } // namespace wb::program

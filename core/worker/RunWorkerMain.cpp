@@ -23,30 +23,14 @@ private:
     std::map<std::pair<int, int>, std::unique_ptr<Device>> m_open;
 };
 
-Result<> bindBuffers(Device& device, RunRequest& request) {
-    std::map<uint64_t, DeviceAddress> inputs;
-    for (Binding& binding : request.launch.bindings) {
-        if (request.purpose == RunRequest::Purpose::Replay) {
+Result<RunReply> run(Device& device, RunRequest& request, Channel& channel) {
+    WB_CHECK(device.load(request.image));
+    if (request.purpose == RunRequest::Purpose::Replay)
+        for (Binding& binding : request.launch.bindings) {
             WB_TRY(scratch, binding.buffer.bytes.scratchCopy());
             binding.buffer.bytes = scratch;
         }
-        if (!binding.symbol.empty()) {
-            WB_CHECK(device.placeVariable(binding.symbol, binding.buffer, binding.overwrites));
-            continue;
-        }
-        const bool isPlaced = binding.inputId != 0 && inputs.contains(binding.inputId);
-        WB_TRY(address, isPlaced ? inputs[binding.inputId] : device.place(binding.buffer, binding.inputId));
-        inputs[binding.inputId] = address;
-        std::byte* pointer = request.launch.call.parameters[binding.parameter].data() + binding.offset;
-        address += loadAs<DeviceAddress>(pointer);
-        std::memcpy(pointer, &address, sizeof address);
-    }
-    return {};
-}
-
-Result<RunReply> run(Device& device, RunRequest& request, Channel& channel) {
-    WB_CHECK(device.load(request.image));
-    WB_CHECK(bindBuffers(device, request));
+    WB_CHECK(bindBuffers(request.launch, device));
     if (request.purpose == RunRequest::Purpose::Timing)
         return device.time(request.launch.call, request.timingSeconds).map([](const Timing& timing) {
             return RunReply{.timing = timing};

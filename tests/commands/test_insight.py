@@ -100,10 +100,19 @@ class OnGpu(CommandTest):
                                  "cudaMemset(p, 0, 16); k<<<2, 32>>>(p, p + 2); cudaDeviceSynchronize(); }")
         self.assertEqual(problems(report), [("race", 2)])
 
-    def test_pointers_in_a_programs_buffers_raise_no_alarm(self):
-        report = self.run_source("__global__ void k(int** rows) { rows[0][threadIdx.x] = 1; }\nint main() { int *p, **rows;"
-                                 "cudaMalloc(&p, 128); cudaMalloc(&rows, 8); cudaMemcpy(rows, &p, 8, cudaMemcpyDefault); k<<<1, 32>>>(rows); }")
-        self.assertEqual((problems(report), report["checked"]["blocks"]), ([], 0))
+    def test_pointers_in_a_programs_memory_are_followed(self):
+        source = ("__device__ int* extra;\n__global__ void k(int** rows) {\nrows[1][threadIdx.x] = extra[threadIdx.x + STRAY];\n}\n"
+                  "int main() { int *p[3], **rows; for (int*& row : p) { cudaMalloc(&row, 128); cudaMemset(row, 0, 128); }"
+                  "cudaMalloc(&rows, 16); cudaMemcpy(rows, p, 16, cudaMemcpyDefault); cudaMemcpyToSymbol(extra, p + 2, 8);"
+                  "k<<<1, 32>>>(rows); }")
+        clean = self.run_source(source, "-DSTRAY=0")
+        self.assertEqual((problems(clean), clean["checked"]["blocks"]), ([], 1))
+        self.assertEqual(problems(self.run_source(source, "-DSTRAY=1")), [("out-of-bounds", 3)])
+
+    def test_a_later_launch_from_the_same_line_is_checked(self):
+        report = self.run_source("__global__ void k(int* a, int n) {\nif (n < 8) a[0] += 1;\n}\nint main() { int* p; cudaMalloc(&p, 4);"
+                                 "cudaMemset(p, 0, 4); for (int n = 4096; n > 1; n /= 2) k<<<n, 32>>>(p, n); }")
+        self.assertEqual(problems(report), [("race", 2)])
 
     def test_the_simulator_is_compared_with(self):
         self.assertEqual(problems(self.run_source(SCALE, *sized(1000), "--compare-sim")), [])
