@@ -41,7 +41,8 @@ private:
             return false;
         if (m_left.begin == m_left.end && !takeChunk())
             return false;
-        m_grid.m_residentBlocks += isExtra;
+        if (isExtra)
+            ++m_grid.m_residentBlocks;
         m_resident.push_back(m_spare && m_spare->index < m_left.begin ? std::move(m_spare)
                                                                       : std::make_unique<Block>(m_grid));
         m_resident.back()->begin(m_left.begin++);

@@ -72,10 +72,20 @@ struct Lifted {
     // Computing every lane, active or not, is what lets the compiler use vectors. No lane function may trap.
     template <size_t... input>
     static HWY_FLATTEN const Op* runAllLanes(const Op& op, Warp& warp) {
-        LaneArray<Stored<Result>> results;
-        for (size_t lane = 0; lane < warpSize; ++lane)
-            results[lane] = apply(warp.lanes<Stored<Inputs>>(op.slots[input + 1])[lane]...);
-        commit(warp.lanes<Stored<Result>>(op.slots[0]), results.data(), warp.active | op.spareLanes);
+        const auto computeInto = [](Stored<Result>* results, const Stored<Inputs>*... inputs) {
+#pragma GCC ivdep // an input is either the result's own register or apart from it
+            for (size_t lane = 0; lane < warpSize; ++lane)
+                results[lane] = apply(inputs[lane]...);
+        };
+        const LaneMask lanes = warp.active | op.spareLanes;
+        Stored<Result>* target = warp.lanes<Stored<Result>>(op.slots[0]);
+        if (lanes == allLanes) [[likely]] {
+            computeInto(target, warp.lanes<Stored<Inputs>>(op.slots[input + 1])...);
+        } else {
+            LaneArray<Stored<Result>> results;
+            computeInto(results.data(), warp.lanes<Stored<Inputs>>(op.slots[input + 1])...);
+            commit(target, results.data(), lanes);
+        }
         return &op + 1;
     }
 

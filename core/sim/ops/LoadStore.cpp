@@ -130,48 +130,63 @@ HWY_NOINLINE void loadSlowly(const Op& op, Warp& warp, const Address* addresses)
                 packed[lane * components + component]; // NOLINT(bugprone-signed-char-misuse)
 }
 
-// The commonest access of all: each lane has the next item, and no check watches. Returns the first item, or null.
+constexpr uint32_t rowLanes = warpSize / 2;
+
+// The commonest access of all: in each half of the warp, each lane has the next item, and no check watches. Halves, as
+// many blocks are 16 wide. Returns their first items, or nulls. Inactive lanes must fit the pattern too.
 template <typename T, typename Address>
-HWY_INLINE T* plainRun(const Op& op, const Warp& warp, const Allocation& allocation, const Address* addresses) {
-    constexpr Vectors<Address> d;
-    const uint64_t offset = Address(addresses[0] + op.immediate - allocation.address);
-    if (warp.active != allLanes || op.accessBytes != sizeof(T) || allocation.isWatched || allocation.laneStride != 0 ||
-        offset % sizeof(T) != 0 || offset > allocation.bytes || allocation.bytes - offset < warpSize * sizeof(T))
-        return nullptr;
+HWY_INLINE std::array<T*, 2> plainRows(const Op& op, const Allocation& allocation, const Address* addresses) {
+    constexpr hn::CappedTag<Address, rowLanes> d;
+    const uint64_t lower = Address(addresses[0] + op.immediate - allocation.address);
+    const uint64_t upper = Address(addresses[rowLanes] + op.immediate - allocation.address);
+    if (op.accessBytes != sizeof(T) || allocation.isWatched || allocation.laneStride != 0 || isStrong(op.access) ||
+        (lower | upper) % sizeof(T) != 0 || allocation.bytes < rowLanes * sizeof(T) ||
+        std::max(lower, upper) > allocation.bytes - rowLanes * sizeof(T))
+        return {};
     auto strays = hn::Zero(d);
 #pragma GCC unroll 8
     for (uint32_t lane = 0; lane < warpSize; lane += hn::MaxLanes(d))
-        strays = hn::Or(strays, hn::Xor(hn::Load(d, addresses + lane),
-                                        hn::Add(hn::Set(d, addresses[0]),
-                                                hn::ShiftLeft<std::countr_zero(sizeof(T))>(hn::Iota(d, lane)))));
-    return hn::AllTrue(d, hn::Eq(strays, hn::Zero(d))) ? reinterpret_cast<T*>(allocation.data + offset) : nullptr;
+        strays =
+            hn::Or(strays, hn::Xor(hn::Load(d, addresses + lane),
+                                   hn::Add(hn::Set(d, addresses[lane / rowLanes * rowLanes]),
+                                           hn::ShiftLeft<std::countr_zero(sizeof(T))>(hn::Iota(d, lane % rowLanes)))));
+    if (!hn::AllTrue(d, hn::Eq(strays, hn::Zero(d))))
+        return {};
+    prefetchAhead(allocation.data + lower);
+    prefetchAhead(allocation.data + upper);
+    return {reinterpret_cast<T*>(allocation.data + lower), reinterpret_cast<T*>(allocation.data + upper)};
 }
 
 template <typename T, typename Address>
-const Op* runLoad(const Op& op, Warp& warp) {
-    const uint32_t components = op.accessBytes / sizeof(T);
-    const Address* addresses = warp.lanes<Address>(op.slots[components]);
-    if (Allocation* allocation = allocationAt(warp, Address(addresses[firstLane(warp.active)] + op.immediate)))
-        [[likely]] {
-        if (const T* run = acquires(op.access) ? nullptr : plainRun<T>(op, warp, *allocation, addresses)) {
-            LaneArray<Stored<T>> values;
-            std::copy_n(run, warpSize, values.data());
-            commit(warp.lanes<Stored<T>>(op.slots[0]), values.data(), allLanes);
-            return &op + 1;
-        }
+HWY_NOINLINE const Op* loadFrom(Allocation* allocation, const Op& op, Warp& warp, const Address* addresses) {
+    if (allocation) [[likely]] {
         Access access(op, *allocation, warp.active, op.accessBytes);
         if (resolve(access, addresses, op.immediate)) [[likely]] {
             access.isDense = isDense(access);
             std::optional<CheckedAccess> checked;
-            if (allocation->isWatched || acquires(op.access))
+            if (allocation->isWatched || isStrong(op.access))
                 checked.emplace(access, warp);
-            for (uint32_t component = 0; component < components; ++component)
+            for (uint32_t component = 0; component < op.accessBytes / sizeof(T); ++component)
                 loadComponent<T>(access, component, warp.lanes<Stored<T>>(op.slots[component]),
                                  warp.active | op.spareLanes);
             return &op + 1;
         }
     }
     loadSlowly<T>(op, warp, addresses);
+    return &op + 1;
+}
+
+template <typename T, typename Address>
+const Op* runLoad(const Op& op, Warp& warp) {
+    const Address* addresses = warp.lanes<Address>(op.slots[op.accessBytes / sizeof(T)]);
+    Allocation* allocation = allocationAt(warp, Address(addresses[firstLane(warp.active)] + op.immediate));
+    const auto [lower, upper] = allocation ? plainRows<T>(op, *allocation, addresses) : std::array<T*, 2>();
+    if (!lower)
+        return loadFrom<T>(allocation, op, warp, addresses);
+    LaneArray<Stored<T>> values;
+    std::copy_n(lower, rowLanes, values.data());
+    std::copy_n(upper, rowLanes, values.data() + rowLanes);
+    commit(warp.lanes<Stored<T>>(op.slots[0]), values.data(), warp.active | op.spareLanes);
     return &op + 1;
 }
 
@@ -205,8 +220,9 @@ const Op* runStore(const Op& op, Warp& warp) {
     }
     Allocation* allocation = allocationAt(warp, Address(addresses[firstLane(warp.active)] + op.immediate));
     if (allocation && !allocation->isReadOnly) [[likely]] {
-        if (T* run = isStrong(op.access) ? nullptr : plainRun<T>(op, warp, *allocation, addresses)) {
-            std::memcpy(run, payload, warpSize * sizeof(T));
+        if (const auto [lower, upper] = plainRows<T>(op, *allocation, addresses); lower && warp.active == allLanes) {
+            std::memcpy(lower, payload, rowLanes * sizeof(T));
+            std::memcpy(upper, payload + rowLanes * sizeof(T), rowLanes * sizeof(T));
             return &op + 1;
         }
         Access access(op, *allocation, warp.active, op.accessBytes);
