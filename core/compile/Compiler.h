@@ -17,7 +17,7 @@ public:
 
 private:
     /// Does nothing if the latest build, finished or not, will serve.
-    void startHost(const HostHalf& half, CompileOptions options, int cudaVersion);
+    void startHost(const HostHalf& half, CompileOptions options, const Nvrtc& nvrtc);
     void compileProgram(const CompileRequest& request, const Translation& translation, const Nvrtc& nvrtc,
                         Compilation& compilation);
     /// Fills in the findings and the image.

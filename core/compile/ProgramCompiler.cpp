@@ -80,7 +80,12 @@ std::vector<std::string> expressionsOf(const std::vector<Stub>& stubs, const std
 }
 } // namespace
 
-void Compiler::startHost(const HostHalf& half, CompileOptions options, int cudaVersion) {
+void Compiler::startHost(const HostHalf& half, CompileOptions options, const Nvrtc& nvrtc) {
+    const int cudaVersion = nvrtc.version();
+    // Only its own folder: given NVIDIA's runtime headers too, it would include them beside ours.
+    for (const std::string& folder : nvrtc.toolkit().includeFolders)
+        if (std::error_code ignored; half.usesLibcudacxx && std::filesystem::exists(folder + "/cuda/std", ignored))
+            options.includeFolders.push_back(folder);
     options.architecture.clear();
     options.driverVersion = 0;
     auto& latest = m_latestHost;
@@ -94,14 +99,14 @@ void Compiler::startHost(const HostHalf& half, CompileOptions options, int cudaV
 void Compiler::startHostEarly(const Source& source, const CompileOptions& options) {
     const auto translation = Translation::parse(source, options);
     if (const auto nvrtc = Nvrtc::choose(options); nvrtc && translation && outlineOf(**translation).hasMain)
-        startHost(hostHalfOf(**translation), options, (*nvrtc)->version());
+        startHost(hostHalfOf(**translation), options, **nvrtc);
 }
 
 void Compiler::compileProgram(const CompileRequest& request, const Translation& translation, const Nvrtc& nvrtc,
                               Compilation& compilation) {
     const HostHalf hostHalf = hostHalfOf(translation);
     std::vector<DeviceVariable> variables = deviceVariablesOf(translation);
-    startHost(hostHalf, request.options, nvrtc.version());
+    startHost(hostHalf, request.options, nvrtc);
     if (m_latestHost.pending.valid()) {
         // Meanwhile, the device half is built for the kernels that are likely to be wanted. If they are, it is done.
         std::vector<Stub> likely =

@@ -51,12 +51,16 @@ public:
             }
             removeNoInline(file, file.code);
             std::string& text = m_texts[&file];
+            m_half.usesLibcudacxx |= std::ranges::any_of(file.code, [&](const Token& token) {
+                return (token == "cuda" || token == "thrust") && text[token.offset] != ' ';
+            });
             std::ranges::stable_sort(m_insertions[&file], std::greater(), &Insertion::first);
             for (const auto& [offset, inserted] : m_insertions[&file])
                 text.insert(offset, inserted);
             m_half.files.push_back({file.path, std::string(withoutBom(text))});
         }
         findLeadingIncludes();
+        includeLibcudacxx();
         return m_half;
     }
 
@@ -214,7 +218,18 @@ private:
                     includePlaceholder(size_t(std::ranges::find(files, local->path, &UserFile::path) - files.begin())));
         } else if (isNvidiaHeader(name)) {
             blank(m_texts[&file], directive);
+            if (name.starts_with("cuda/") || name == "thrust/complex.h")
+                m_libcudacxxIncludes += fmt::format("#include <{}>\n", name);
         }
+    }
+
+    // It takes a second to compile, and mostly only device code wants it. It must see a plain C++ compiler,
+    // and leave our small stand-in for __half alone.
+    void includeLibcudacxx() {
+        m_half.usesLibcudacxx &= !m_libcudacxxIncludes.empty();
+        if (m_half.usesLibcudacxx)
+            m_half.macros += "#undef __CUDACC__\n#undef __NVCC__\n#define CCCL_DISABLE_FP16_SUPPORT\n" +
+                             m_libcudacxxIncludes + "#define __CUDACC__ 1\n#define __NVCC__ 1\n";
     }
 
     void findLeadingIncludes() {
@@ -277,6 +292,7 @@ private:
     std::set<std::string_view> m_namedByHost;
     std::map<const UserFile*, std::string> m_texts;
     std::map<const UserFile*, std::vector<Insertion>> m_insertions;
+    std::string m_libcudacxxIncludes;
     HostHalf m_half;
 };
 } // namespace

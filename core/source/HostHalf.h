@@ -9,6 +9,7 @@ struct HostHalf {
     std::string macros;        ///< To be defined before the main file.
     std::vector<std::string> leadingIncludes; ///< The system headers that the main file starts with.
     std::vector<CallSite> calls;
+    bool usesLibcudacxx = false; ///< Then `macros` includes it, and the build needs the toolkit's headers.
 
     bool hasSameCode(const HostHalf& other) const { return files == other.files && macros == other.macros; }
 };

@@ -61,6 +61,7 @@ enum {
 #define cudaStreamLegacy ((cudaStream_t)1)
 #define cudaStreamPerThread ((cudaStream_t)2)
 #define CUDART_CB
+#define CUDARTAPI
 
 struct cudaDeviceProp {
     char name[256];

@@ -3,6 +3,7 @@
 #include <stdint.h>
 #include <warpbench_prelude.h>
 
+#define WARPBENCH_OUTLINE
 #define __CUDACC__ 1
 #define __CUDACC_RTC__ 1
 #define __global__ __attribute__((global))
@@ -17,6 +18,8 @@
 #define __launch_bounds__(...)
 #define __cluster_dims__(...)
 #define __maxnreg__(...)
+#define CUDART_CB
+#define CUDARTAPI
 
 #include "cuda_vectors.h"
 

@@ -21,8 +21,14 @@ WARPBENCH_VECTORS(longlong, long long)
 WARPBENCH_VECTORS(ulonglong, unsigned long long)
 WARPBENCH_VECTORS(float, float)
 WARPBENCH_VECTORS(double, double)
-struct __align__(16) double4_16a { double x, y, z, w; };
-struct __align__(32) double4_32a { double x, y, z, w; };
+#define WARPBENCH_WIDE_VECTORS(name, T) \
+    struct __align__(16) name##4_16a { T x, y, z, w; }; \
+    struct __align__(32) name##4_32a { T x, y, z, w; };
+WARPBENCH_WIDE_VECTORS(long, long)
+WARPBENCH_WIDE_VECTORS(ulong, unsigned long)
+WARPBENCH_WIDE_VECTORS(longlong, long long)
+WARPBENCH_WIDE_VECTORS(ulonglong, unsigned long long)
+WARPBENCH_WIDE_VECTORS(double, double)
 
 struct dim3 {
     unsigned x, y, z;
@@ -36,3 +42,8 @@ typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t;
 
 typedef struct curandStateXORWOW { unsigned long long words[6]; } curandState, curandState_t, curandStateXORWOW_t;
 typedef struct curandStatePhilox4_32_10 { uint4 words[4]; } curandStatePhilox4_32_10_t;
+typedef struct curandStateMRG32k3a { unsigned long long words[6]; } curandStateMRG32k3a_t;
+typedef struct curandStateSobol32 { unsigned words[35]; } curandStateSobol32_t;
+typedef struct curandStateScrambledSobol32 { unsigned words[35]; } curandStateScrambledSobol32_t;
+typedef struct curandStateSobol64 { unsigned long long words[67]; } curandStateSobol64_t;
+typedef struct curandStateScrambledSobol64 { unsigned long long words[67]; } curandStateScrambledSobol64_t;

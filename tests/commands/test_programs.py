@@ -53,6 +53,26 @@ class Programs(CommandTest):
         self.assertLess(len(report["stdout"]), 5 << 20)
         self.assertRegex(str(report["findings"]) + report["stdout"][-300:], "(?i)output")
 
+    def test_host_code_uses_libcudacxx(self):
+        report = self.run_source("""#include <cstdio>
+            #include <cuda/atomic>
+            #include <cuda/std/array>
+            #include <thrust/complex.h>
+            using Counter = cuda::atomic<int>;
+            __global__ void add(Counter* sum, cuda::std::array<int, 2> by, thrust::complex<float> z) { *sum += by[1] + abs(z); }
+            int main() { Counter* sum; cudaMallocManaged(&sum, sizeof *sum); sum->store(1);
+                add<<<1, 2>>>(sum, {1, 10}, {3, 4}); cudaDeviceSynchronize(); printf("%d", sum->load()); }""")
+        self.assertEqual((problems(report), report["stdout"]), ([], "31"))
+
+    def test_a_callback_and_the_larger_generators(self):
+        report = self.run_source("""#include <cstdio>
+            #include <curand_kernel.h>
+            __global__ void seed(curandStateMRG32k3a* states) { curand_init(1, 0, 0, states + threadIdx.x); }
+            void CUDART_CB say(void* text) { printf("%s", (char*)text); }
+            int main() { curandStateMRG32k3a* states; cudaMalloc(&states, 2 * sizeof *states);
+                seed<<<1, 2>>>(states); cudaLaunchHostFunc(0, say, (void*)"done"); }""")
+        self.assertEqual((problems(report), report["stdout"]), ([], "done"))
+
     def test_an_endless_program_times_out(self):
         report = self.run_source(BUMP + "int main() { for (volatile int n = 0;;) n = 1; }", "--timeout", "1")
         self.assertIn("timeout", dict(problems(report)))

@@ -1,6 +1,6 @@
 // The real header needs the host's streams. libcu++ has the same type and functions.
 #pragma once
-#ifndef __clang__
+#ifndef WARPBENCH_OUTLINE
 #include <cuda/std/complex>
 namespace thrust {
 using ::cuda::std::abs, ::cuda::std::arg, ::cuda::std::complex, ::cuda::std::conj, ::cuda::std::norm, ::cuda::std::polar;

@@ -1,0 +1,2 @@
+// Host code gets the same stand-in as device code.
+#include "../../include/thrust/complex.h"
