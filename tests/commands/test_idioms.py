@@ -15,6 +15,12 @@ class Idioms(CommandTest):
         out = self.result_of("__shared__ int s[40]; if (t >= 40) return; s[t] = t; __syncthreads(); out[i] = s[39-t];")
         self.assertEqual(out[:41], [*range(39, -1, -1), 0])
 
+    def test_only_threads_that_return_may_leave_a_loop_with_a_barrier(self):
+        loop = "for (int j = t; j < 200; j += 128) {\nout[i] += j; __syncthreads(); }\n"
+        self.assertEqual(self.result_of(loop)[71:73], [71 + 199, 72])
+        report = self.run_source(HEAD + loop + "out[128 + t] = 1; }", "--grid=1", "--block=128", "--arg=out=zeros[256]")
+        self.assertEqual(problems(report), [("barrier-divergence", 4)])
+
     def test_threads_store_the_same_value(self):
         self.assertEqual(self.result_of("if (i % 3) out[0] = 7;")[0], 7)
 

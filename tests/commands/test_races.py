@@ -81,6 +81,9 @@ class Races(CommandTest):
                    "if (i == 64) { await(&ready); «__threadfence();» atomicExch(&count, 1); }"
                    "if (i == 500) { await(&count); out[0] = data[0]; }")
 
+    def test_a_block_atomic_stays_in_its_block(self):
+        self.check("atomicAdd_block(out + «b¦b / 2», 1); atomicAdd(out + 9, 1);")
+
     def test_release_and_acquire(self):
         self.check("cuda::atomic_ref<int, cuda::thread_scope_device> flag(count);"
                    "if (i == 0) { data[0] = 1; flag.store(1, cuda::memory_order_«release¦relaxed»); }"

@@ -107,11 +107,12 @@ void reportBadAccess(const Op& op, Warp& warp, LaneMask lanes, uint64_t address,
 void watch(Allocation& allocation, const Grid& grid) {
     const Usage usage = grid.usageOf(allocation);
     const LaunchOptions& options = grid.options;
-    const bool canRace =
-        usage.isWritten && usage.hasPlainAccess && allocation.laneStride == 0 && !allocation.isReadOnly;
+    const bool atomicsCanRace = usage.hasBlockAtomic && allocation.spansBlocks;
+    const bool canRace = usage.isWritten && (usage.hasPlainAccess || atomicsCanRace) && allocation.laneStride == 0 &&
+                         !allocation.isReadOnly;
     allocation.shadow.reset();
     if (options.checks && !options.trial && canRace)
-        allocation.shadow = Shadow::make(allocation, usage.narrowestBytes, grid.stampLayout);
+        allocation.shadow = Shadow::make(allocation, usage.narrowestBytes, atomicsCanRace, grid.stampLayout);
     if (allocation.written)
         allocation.written->refine(usage.narrowestBytes);
     allocation.isWatched = allocation.shadow || allocation.written || options.trial ||

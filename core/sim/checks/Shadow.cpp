@@ -25,8 +25,8 @@ bool isBlindWrite(AccessKind kind) {
 template <typename Cells>
 class PlanarShadow final : public Shadow, ColdTiles::Owner {
 public:
-    PlanarShadow(uint64_t bytes, uint32_t granuleBytes, const StampLayout& layout)
-        : m_layout(layout), m_granuleShift(uint32_t(std::countr_zero(granuleBytes))),
+    PlanarShadow(uint64_t bytes, uint32_t granuleBytes, bool atomicsCanRace, const StampLayout& layout)
+        : m_layout(layout), m_atomicsCanRace(atomicsCanRace), m_granuleShift(uint32_t(std::countr_zero(granuleBytes))),
           m_granules((bytes >> m_granuleShift) + (bytes < leastBytesToCompress ? 1 : granulesOfTile())),
           m_runs(m_granules, m_granuleShift) {
         if (granuleBytes < 4 && bytes >= leastBytesToCompress)
@@ -58,6 +58,7 @@ private:
     const Cells* planeForWriting(Plane which);
 
     const StampLayout m_layout;
+    const bool m_atomicsCanRace;
     uint32_t m_granuleShift = 0;
     uint64_t m_granules = 0;
     RunShadow m_runs; ///< For global memory only: shared memory is small, and seldom used so simply.
@@ -99,15 +100,14 @@ public:
 
     /// A read or an atomic: it conflicts with the writer and with the other of the two classes.
     void share(Stamp stamp, Plane own, Plane opposed) const {
+        if (own == Atomic && m_shadow.m_atomicsCanRace)
+            checkAgainst({Atomic, SecondAtomic}, stamp);
         // The stamp goes in first, so that its page is faulted in once and not twice.
         if (m_access.op.step->isTicket)
             supersede(stamp);
         else
             remember(m_access, stamp, own);
-        for (const Plane other : {Writer, opposed, Plane(opposed + 1)})
-            if (const Cells* cells = m_shadow.plane(other))
-                forEachCell(m_access, stamp,
-                            [&](uint32_t granule, Stamp mine) { check(cells->get(granule), mine, granule); });
+        checkAgainst({Writer, opposed, Plane(opposed + 1)}, stamp);
     }
 
     template <typename Lanewise>
@@ -143,6 +143,13 @@ private:
                 visit((access.offsets[lane] >> shift) + part, stamp + lane);
     }
 
+    void checkAgainst(std::initializer_list<Plane> others, Stamp stamp) const {
+        for (const Plane other : others)
+            if (const Cells* cells = m_shadow.plane(other))
+                forEachCell(m_access, stamp,
+                            [&](uint32_t granule, Stamp mine) { check(cells->get(granule), mine, granule); });
+    }
+
     // A ticket tells its thread that the atomics before it are done, so the last one may reset the counter.
     void supersede(Stamp stamp) const {
         const Cells* firsts = m_shadow.planeForWriting(Atomic);
@@ -175,12 +182,15 @@ private:
         const StampLayout& layout = m_observer.ordering.layout();
         const Site other = m_observer.sites[layout.siteOf(earlier)];
         const auto lane = uint32_t(mine % warpSize);
-        if (areCompatible(other.access, m_access.kind) ||
+        const bool withinBlock = m_access.op.step->withinBlock;
+        const bool isOutOfScope =
+            (other.withinBlock || withinBlock) && layout.threadOf(earlier).block != m_observer.block;
+        if ((areCompatible(other.access, m_access.kind) && !isOutOfScope) ||
             (isBlindWrite(other.access) && isBlindWrite(m_access.kind) && storesSameValue(earlier, mine, granule)) ||
             isOrderedOtherwise(earlier, other.access, mine) || wasReceived(other.access, mine))
             return;
         m_observer.faults.add({.kind = FaultKind::Race,
-                               .site = {m_access.op.step->position, m_access.kind},
+                               .site = {m_access.op.step->position, m_access.kind, withinBlock},
                                .memory = m_access.allocation.label,
                                .offset = m_access.offsets[lane],
                                .bytes = m_access.bytes,
@@ -312,9 +322,10 @@ void PlanarShadow<Cells>::observe(const Access& access, uint32_t warp, const Obs
 }
 } // namespace
 
-std::shared_ptr<Shadow> Shadow::make(const Allocation& allocation, uint32_t granuleBytes, const StampLayout& layout) {
+std::shared_ptr<Shadow> Shadow::make(const Allocation& allocation, uint32_t granuleBytes, bool atomicsCanRace,
+                                     const StampLayout& layout) {
     if (allocation.spansBlocks)
-        return std::make_shared<PlanarShadow<PackedPlane>>(allocation.bytes, granuleBytes, layout);
-    return std::make_shared<PlanarShadow<WidePlane>>(allocation.bytes, granuleBytes, layout);
+        return std::make_shared<PlanarShadow<PackedPlane>>(allocation.bytes, granuleBytes, atomicsCanRace, layout);
+    return std::make_shared<PlanarShadow<WidePlane>>(allocation.bytes, granuleBytes, atomicsCanRace, layout);
 }
 } // namespace wb::sim

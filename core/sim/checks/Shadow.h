@@ -17,7 +17,9 @@ public:
         uint64_t block = 0;
     };
 
-    static std::shared_ptr<Shadow> make(const Allocation& allocation, uint32_t granuleBytes, const StampLayout& layout);
+    /// Atomics can race if some of them hold only within their block.
+    static std::shared_ptr<Shadow> make(const Allocation& allocation, uint32_t granuleBytes, bool atomicsCanRace,
+                                        const StampLayout& layout);
     virtual ~Shadow() = default;
     /// Call before a store changes memory. For global memory, hold the access's stripe locks.
     virtual void observe(const Access& access, uint32_t warp, const Observer& observer) = 0;

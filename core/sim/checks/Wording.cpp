@@ -126,11 +126,13 @@ private:
         const bool onOneLine =
             !m_finding.related.empty() && m_finding.related[0].location.line == m_finding.location.line;
         const bool bothWrite = writes(m_fault.site.access) && writes(m_fault.otherSite.access);
-        const char* topic = isUpdate(m_fault.site) && isUpdate(m_fault.otherSite) && onOneLine ? "race-update"
-                            : bothWrite && onOneLine                                           ? "race-writes"
-                            : m_fault.reach() == 2                                             ? "race-blocks"
-                            : m_fault.reach() == 1                                             ? "race"
-                                                                                               : "race-warp";
+        const bool isOutOfScope = m_fault.site.withinBlock || m_fault.otherSite.withinBlock;
+        const char* topic = isOutOfScope && m_fault.reach() == 2                                 ? "race-scope"
+                            : isUpdate(m_fault.site) && isUpdate(m_fault.otherSite) && onOneLine ? "race-update"
+                            : bothWrite && onOneLine                                             ? "race-writes"
+                            : m_fault.reach() == 2                                               ? "race-blocks"
+                            : m_fault.reach() == 1                                               ? "race"
+                                                                                                 : "race-warp";
         say("race", topic, "{} {}, and thread {} {} it {}, with nothing to order the two.", verb(),
             element(m_fault.offset), nameOf(m_fault.other), verbOf(m_fault.otherSite.access), where);
     }

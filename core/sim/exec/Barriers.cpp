@@ -52,8 +52,12 @@ void Block::arrive(Warp& warp) {
     }
     if (first.at != barrier.first || warp.parked.size() > 1)
         checkSameBarrier(barrier, warp);
-    warp.skippedLanes &= ~warp.live;
-    m_anySkipped |= warp.skippedLanes != 0;
+    if (!warp.skips.empty()) {
+        for (Group& skip : warp.skips)
+            skip.lanes &= ~warp.live;
+        std::erase_if(warp.skips, [](const Group& skip) { return skip.lanes == 0; });
+        m_anySkipped |= !warp.skips.empty();
+    }
     if (barrier.expectedWarps != 0)
         barrier.arrivalClocks[warp.index] = ordering.tick();
     barrier.arrived |= laneBit(warp.index);
@@ -109,14 +113,18 @@ void Block::checkSameBarrier(const Barrier& barrier, const Warp& warp) {
 }
 
 void Block::checkNoneSkipped(const Barrier& barrier) {
+    const auto skips = [&](const Op& branch) {
+        const Op* first = branch.step->leftLoop >= 0 ? &grid.program.ops[size_t(branch.step->leftLoop)] : &branch;
+        return first <= barrier.first && barrier.first < &branch + branch.jump;
+    };
     for (const Warp& warp : warps)
-        if (warp.skippedLanes != 0 && barrier.expectedWarps == 0 && warp.skipBranch < barrier.first &&
-            barrier.first < warp.skipBranch + warp.skipBranch->jump)
-            warp.report({.kind = FaultKind::BarrierSkipped,
-                         .site = {barrier.first->step->position},
-                         .otherSite = {warp.skipBranch->step->position},
-                         .other = barrier.firstThread},
-                        warp.skippedLanes);
+        for (const Group& skip : warp.skips)
+            if (barrier.expectedWarps == 0 && skips(*skip.at))
+                warp.report({.kind = FaultKind::BarrierSkipped,
+                             .site = {barrier.first->step->position},
+                             .otherSite = {skip.at->step->position},
+                             .other = barrier.firstThread},
+                            skip.lanes);
 }
 
 void Block::reportDeadlock() {

@@ -105,7 +105,7 @@ void Block::begin(uint64_t blockIndex) {
         warp.live = allLanes >> (warpSize - std::min(threadsLeft, warpSize));
         threadsLeft -= warpSize;
         warp.ready.push_back({&grid.program.ops[kernel.entry], warp.live});
-        warp.skippedLanes = 0;
+        warp.skips.clear();
         warp.pollRounds = 0;
         warp.clock = 0;
         warp.undefinedLanes.clear();
@@ -138,7 +138,7 @@ void Block::runWarp(Warp& warp) {
         m_runnableWarps &= ~laneBit(warp.index);
     if (warp.live == 0) {
         progressed = true;
-        m_anySkipped |= warp.skippedLanes != 0;
+        m_anySkipped |= !warp.skips.empty();
         m_liveWarps &= ~laneBit(warp.index);
         for (const uint32_t id : Lanes{m_barriersInUse})
             releaseIfComplete(m_barriers[id]);

@@ -77,14 +77,16 @@ struct Step {
     Scalar scalar = Scalar::U8; ///< Of one component, for showing it.
     bool onlyCopies = false;    ///< What it reads is stored again or dropped, so it need not have been written.
     bool isFence = false;
-    bool looks = false;    ///< A strong access whose result is used, so it can receive a signal.
-    bool isTicket = false; ///< An atomic whose result is tested for equality, to learn who came first or last.
+    bool withinBlock = false; ///< A strong access that is atomic only towards its own block.
+    bool looks = false;       ///< A strong access whose result is used, so it can receive a signal.
+    bool isTicket = false;    ///< An atomic whose result is tested for equality, to learn who came first or last.
     uint64_t (*combine)(uint64_t old, uint64_t operand, uint64_t swap) = nullptr;
 
     std::vector<int> list; ///< A call's argument variables, or a jump table's operations.
     int resultVariable = -1;
     int callee = -1;
-    std::string text; ///< What an unsupported instruction is called.
+    int leftLoop = -1; ///< The first operation of the loop with a barrier that a branch leaves.
+    std::string text;  ///< What an unsupported instruction is called.
 };
 
 struct alignas(64) Op {
@@ -150,6 +152,7 @@ struct DeviceFunction {
 struct Site {
     int position = -1;
     AccessKind access = AccessKind::Read;
+    bool withinBlock = false;
 
     auto operator<=>(const Site&) const = default;
 };
@@ -159,11 +162,13 @@ struct Usage {
     uint32_t narrowestBytes = 16;
     bool isWritten = false;
     bool hasPlainAccess = false;
+    bool hasBlockAtomic = false;
 
     void add(const Usage& other) {
         narrowestBytes = std::min(narrowestBytes, other.narrowestBytes);
         isWritten |= other.isWritten;
         hasPlainAccess |= other.hasPlainAccess;
+        hasBlockAtomic |= other.hasBlockAtomic;
     }
 };
 

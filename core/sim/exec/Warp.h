@@ -11,6 +11,14 @@ struct Group {
     LaneMask lanes = 0;
 };
 
+/// Adds the lanes to the group at the same operation, or else as a new one.
+inline void join(std::vector<Group>& groups, Group group) {
+    if (const auto same = std::ranges::find(groups, group.at, &Group::at); same != groups.end())
+        same->lanes |= group.lanes;
+    else
+        groups.push_back(group);
+}
+
 /// A cp.async whose bytes land when its lanes wait for it.
 struct PendingCopy {
     const Op* op = nullptr;
@@ -46,8 +54,7 @@ struct Warp {
     bool changedMemory = false; ///< Since the last round of a polling loop.
     uint32_t pollRounds = 0;
     uint64_t clock = 0;
-    const Op* skipBranch = nullptr; ///< Took `skippedLanes` past a barrier.
-    LaneMask skippedLanes = 0;
+    std::vector<Group> skips; ///< Branches that took lanes past a barrier, since those lanes last came to one.
 
     std::vector<LaneMask> undefinedLanes; ///< By register; empty until a shuffle reads from an absent lane.
     const Op* undefinedSource = nullptr;

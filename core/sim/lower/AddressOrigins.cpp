@@ -44,7 +44,7 @@ void traceAddresses(Code& code) {
         if (step.accessBytes == 0)
             return;
         const Usage usage{std::min<uint32_t>(step.accessBytes, 16), writes(step.access),
-                          step.access != AccessKind::Atomic && step.access != AccessKind::StrongRead};
+                          step.access != AccessKind::Atomic && step.access != AccessKind::StrongRead, step.withinBlock};
         const std::set<Register>& sources = origins[step.inputs[0]];
         if (sources.empty() || sources.contains(unknownOrigin))
             return code.program.untracedUsage[step.space].add(usage);

@@ -1,4 +1,4 @@
-#include "core/sim/lower/Code.h"
+#include "core/sim/lower/Edges.h"
 #include "core/sim/ops/Branches.h"
 
 #include <set>
@@ -80,48 +80,6 @@ private:
     int m_time = 0;
 };
 
-class Edges {
-public:
-    explicit Edges(const FunctionCode& function)
-        : m_function(function), m_predecessors(function.blocks.size()), m_latestBarrier(function.blocks.size(), -1),
-          m_leadsToWork(function.blocks.size()) {
-        const int count = int(function.blocks.size());
-        for (int block = 0; block < count; ++block) {
-            const bool hasBarrier = std::ranges::any_of(function.blocks[block].steps,
-                                                        [](const Step& step) { return step.role == Role::Barrier; });
-            for (const int next : function.blocks[block].successors) {
-                ++m_predecessors[next];
-                if (next > block)
-                    m_latestBarrier[next] =
-                        std::max(m_latestBarrier[next], hasBarrier ? block : m_latestBarrier[block]);
-            }
-        }
-        // A store without a line of its own may be the tails of two paths that the compiler merged.
-        const auto isWork = [](const Step& step) {
-            return step.hasOwnLine && step.role == Role::Memory && step.space != ptx::Space::Parameter;
-        };
-        for (int block = count; block-- > 0;)
-            m_leadsToWork[block] = std::ranges::any_of(function.blocks[block].steps, isWork) ||
-                                   std::ranges::any_of(function.blocks[block].successors,
-                                                       [&](int next) { return next <= block || m_leadsToWork[next]; });
-    }
-
-    bool isMeetingPoint(int block) const { return m_predecessors[block] > 1; }
-
-    Edge between(int from, int to) const {
-        if (to > from)
-            return m_latestBarrier[to] > from && m_leadsToWork[to] ? Edge::PastBarrier : Edge::Forward;
-        const auto loop = std::ranges::find(m_function.loops, to, &Loop::header);
-        return loop != m_function.loops.end() && loop->polls ? Edge::PollingLoop : Edge::Loop;
-    }
-
-private:
-    const FunctionCode& m_function;
-    std::vector<int> m_predecessors;
-    std::vector<int> m_latestBarrier; ///< The last block with a barrier from which there is a forward path here.
-    std::vector<bool> m_leadsToWork;
-};
-
 class Emitter {
 public:
     explicit Emitter(Code& code) : m_program(code.program), m_slots(code) {}
@@ -131,10 +89,10 @@ public:
         device.entry = int(m_program.ops.size());
         const Edges edges(function);
         std::vector<Slot> lasting;
-        std::vector<int> starts;
+        m_starts.clear();
         m_jumps.clear();
         for (int index = 0; index < int(function.blocks.size()); ++index) {
-            starts.push_back(int(m_program.ops.size()));
+            m_starts.push_back(int(m_program.ops.size()));
             BasicBlock& block = function.blocks[index];
             for (Step& step : block.steps) {
                 const bool writesTemporaries =
@@ -151,10 +109,10 @@ public:
             }
         }
         for (const auto& [op, target] : m_jumps)
-            m_program.ops[op].jump = starts[target] - op;
+            m_program.ops[op].jump = m_starts[target] - op;
         for (Step* table : std::exchange(m_tables, {}))
             for (int& target : table->list)
-                target = starts[target];
+                target = m_starts[target];
         if (function.frame) {
             device.frameSlot = m_slots.slotOf(*function.frame, lasting);
             device.savedSlots = lasting;
@@ -172,7 +130,8 @@ private:
         for (size_t slot = 0; slot < std::min(op.slots.size(), step.outputs.size() + step.inputs.size()); ++slot)
             op.slots[slot] = slot < step.outputs.size() ? step.outputs[slot] : step.inputs[slot - step.outputs.size()];
         if (step.accessBytes != 0) {
-            const auto [site, isNew] = m_sites.try_emplace({step.position, step.access}, uint32_t(m_sites.size()));
+            const auto [site, isNew] =
+                m_sites.try_emplace({step.position, step.access, step.withinBlock}, uint32_t(m_sites.size()));
             if (isNew)
                 m_program.sites.push_back(site->first);
             op.site = site->second;
@@ -180,8 +139,10 @@ private:
         return m_program.ops.emplace_back(op);
     }
 
-    void appendJump(Step step, Handler run, int target) {
-        step.run = run;
+    void appendJump(Step step, Handler (*handlerOf)(Edge), int from, int target, const Edges& edges) {
+        step.run = handlerOf(edges.between(from, target));
+        if (const int header = edges.loopLeftBy(from, target); header >= 0 && header <= from)
+            step.leftLoop = m_starts[header];
         m_jumps.emplace_back(int(m_program.ops.size()), target);
         append(std::move(step));
     }
@@ -193,16 +154,18 @@ private:
                 std::swap(targets[0], targets[1]);
                 step.immediate = ~step.immediate;
             }
-            appendJump(step, branchHandler(edges.between(from, targets[0])), targets[0]);
+            appendJump(step, branchHandler, from, targets[0], edges);
         }
         // Even a jump to the next operation is needed where lanes meet: it lets those that wait there join.
         step.inputs.clear();
-        if (targets.back() != from + 1 || (!isConditional && edges.isMeetingPoint(from + 1)))
-            appendJump(step, jumpHandler(edges.between(from, targets.back())), targets.back());
+        if (targets.back() != from + 1 || (!isConditional && edges.isMeetingPoint(from + 1)) ||
+            edges.between(from, from + 1) == Edge::PastBarrier)
+            appendJump(step, jumpHandler, from, targets.back(), edges);
     }
 
     Program& m_program;
     Slots m_slots;
+    std::vector<int> m_starts; ///< The first operation of each block so far.
     std::vector<std::pair<int, int>> m_jumps;
     std::vector<Step*> m_tables;
     std::map<Site, uint32_t> m_sites;

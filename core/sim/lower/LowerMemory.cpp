@@ -141,6 +141,7 @@ void lowerAtomic(Builder& builder, Instruction& instruction) {
         const Register swap = operation == "cas" ? builder.read(instruction[at + 2], type) : operand;
         olds.push_back(addAtomic(builder, address, space, type.bytes, atomicCombiner(operation, type), operand, swap));
         builder.lastStep().scalar = scalarOf(type);
+        builder.lastStep().withinBlock = semantics.withinBlock;
         address.offset += type.bytes;
     }
     const auto targets = at == 1 ? instruction.list(0) : std::vector<ptx::Operand>();

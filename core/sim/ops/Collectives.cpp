@@ -231,11 +231,7 @@ bool settleGroup(Warp& warp, Group group, bool force) {
 }
 
 const Op* park(const Op& op, Warp& warp) {
-    const auto same = std::ranges::find(warp.parked, &op, &Group::at);
-    if (same != warp.parked.end())
-        same->lanes |= warp.active;
-    else
-        warp.parked.push_back({&op, warp.active});
+    join(warp.parked, {&op, warp.active});
     return nullptr;
 }
 } // namespace

@@ -7,7 +7,7 @@ enum class Edge : uint8_t {
     Forward,
     Loop,        ///< Goes back, so it keeps an eye on the clock.
     PollingLoop, ///< Goes back in a loop that may wait for another thread, so it lets others run.
-    PastBarrier, ///< Skips a barrier and joins the code after it.
+    PastBarrier, ///< Skips a barrier, or leaves a loop that has one, and joins the code after it.
 };
 
 const Op* refuel(const Op& op, Warp& warp);
@@ -23,10 +23,8 @@ template <Edge edge>
             return nullptr;
     if constexpr (edge == Edge::PollingLoop)
         return followPollingEdge(op, warp, taken);
-    if constexpr (edge == Edge::PastBarrier) {
-        warp.skipBranch = &op;
-        warp.skippedLanes |= taken;
-    }
+    if constexpr (edge == Edge::PastBarrier)
+        join(warp.skips, {&op, taken});
     if (taken == warp.active)
         return warp.goTo(&op + op.jump);
     const bool takenGoFirst = edge == Edge::Loop;
