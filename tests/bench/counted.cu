@@ -55,13 +55,50 @@ KERNEL(arithmetic, float) {
     out[INDEX] = x;
 }
 
-// ptxas joins these loads of neighbouring words into wider ones, which the PTX does not show.
-KERNEL(rowSums, float) {
-    __shared__ float tile[16][16];
+// ptxas joins loads of neighbouring words into wider ones, as far as the rows are aligned.
+template <int rowLength, int columns, typename T>
+__device__ void sumRows(const T* in, T* out) {
+    __shared__ T tile[16][rowLength];
     tile[threadIdx.x / 16][threadIdx.x % 16] = in[INDEX];
     __syncthreads();
-    float sum = 0;
-    for (int column = 0; column < 16; ++column)
+    T sum = 0;
+    for (int column = 0; column < columns; ++column)
         sum += tile[threadIdx.x / 16][column];
     out[INDEX] = sum;
+}
+KERNEL(rowSums, float) { sumRows<16, 16>(in, out); }
+KERNEL(shortRowSums, float) { sumRows<16, 7>(in, out); }
+KERNEL(evenRowSums, float) { sumRows<18, 16>(in, out); }
+KERNEL(oddRowSums, float) { sumRows<17, 16>(in, out); }
+KERNEL(rowSumsOfDoubles, double) { sumRows<16, 16>(in, out); }
+
+KERNEL(tileProduct, float) {
+    __shared__ float left[16][16], right[16][16];
+    const int x = threadIdx.x % 16, y = threadIdx.x / 16;
+    float sum = 0;
+    for (int round = 0; round < 2; ++round) {
+        left[y][x] = in[INDEX] + round;
+        right[y][x] = in[INDEX] - round;
+        __syncthreads();
+        for (int k = 0; k < 16; ++k)
+            sum += left[y][k] * right[k][x];
+        __syncthreads();
+    }
+    out[INDEX] = sum;
+}
+
+KERNEL(smoothing, float) {
+    __shared__ float line[258];
+    line[threadIdx.x + 1] = in[INDEX];
+    if (threadIdx.x < 2)
+        line[threadIdx.x * 257] = 0;
+    __syncthreads();
+    out[INDEX] = line[threadIdx.x] + line[threadIdx.x + 1] + line[threadIdx.x + 2];
+}
+
+KERNEL(pairSums, float) {
+    __shared__ float values[512];
+    values[threadIdx.x] = values[threadIdx.x + 256] = in[INDEX];
+    __syncthreads();
+    out[INDEX] = values[2 * threadIdx.x] + values[2 * threadIdx.x + 1];
 }

@@ -34,6 +34,12 @@ class Costs(CommandTest):
             lines = self.lines_of(f"volatile __shared__ {element} s[1100];\nauto x = s[t * {stride}];\nout[t] = x;", element)
             self.assertEqual(lines[3]["shared_wavefronts"], 2 * wavefronts, (element, stride))
 
+    def test_neighbouring_words_are_loaded_together_if_they_are_aligned(self):
+        for row, wavefronts in ((8, 4), (10, 4), (9, 8)):
+            lines = self.lines_of(f"__shared__ float s[2][{row}]; s[t / 16][t % 8] = in[t]; __syncthreads(); float x = 0;\n"
+                                  "for (int k = 0; k < 8; ++k) x += s[t / 16][k];\nout[t] = x;")
+            self.assertEqual(lines[3]["shared_wavefronts"], 2 * wavefronts, row)
+
     def test_a_conflict_is_named_with_its_cure(self):
         lines = self.lines_of("__shared__ float tile[32][32];\ntile[t][0] = t; __syncthreads();\nout[t] = tile[0][t];")
         self.assertEqual((lines[3]["notes"], lines[4]["notes"]), (["32-way bank conflict on tile: pad the row"], []))

@@ -73,9 +73,10 @@ struct Step {
 
     ptx::Space space = ptx::Space::Generic;
     AccessKind access = AccessKind::Read;
-    uint8_t accessBytes = 0;    ///< Of one lane, all components together.
-    Scalar scalar = Scalar::U8; ///< Of one component, for showing it.
-    bool onlyCopies = false;    ///< What it reads is stored again or dropped, so it need not have been written.
+    uint8_t accessBytes = 0;            ///< Of one lane, all components together.
+    std::optional<uint8_t> joinedBytes; ///< Of the wider load that a GPU makes instead, or 0 if another's covers this.
+    Scalar scalar = Scalar::U8;         ///< Of one component, for showing it.
+    bool onlyCopies = false;            ///< What it reads is stored again or dropped, so it need not have been written.
     bool isFence = false;
     bool withinBlock = false; ///< A strong access that is atomic only towards its own block.
     bool looks = false;       ///< A strong access whose result is used, so it can receive a signal.

@@ -83,6 +83,13 @@ void addWavefronts(const Access& access, MemoryCost& cost) {
     }
 }
 
+void addJoinedWavefronts(const Access& access, MemoryCost& cost) {
+    Access joined = access;
+    joined.bytes = access.op.step->joinedBytes.value_or(access.bytes);
+    if (joined.bytes != 0)
+        addWavefronts(joined, cost);
+}
+
 void add(LineCost& line, const MemoryCost& cost) {
     auto known = std::ranges::find_if(line.memories, [&](const MemoryCost& other) {
         return other.name == cost.name && other.isShared == cost.isShared;
@@ -120,7 +127,9 @@ public:
         const auto [entry, isNew] = tallyOf(access.op).memories.try_emplace(label);
         if (isNew)
             entry->second = {label->name, isShared};
-        (isShared ? addWavefronts : access.op.step->combine ? addAtomicSectors : addSectors)(access, entry->second);
+        (isShared                  ? addJoinedWavefronts
+         : access.op.step->combine ? addAtomicSectors
+                                   : addSectors)(access, entry->second);
     }
 
     Answer answer() override {

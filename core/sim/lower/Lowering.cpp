@@ -143,6 +143,7 @@ Program lowerKernel(const ptx::Module& module, int kernel, const std::vector<uin
     simplify(code);
     classifyAccesses(code);
     traceAddresses(code);
+    markJoinedLoads(code);
     return emit(std::move(code));
 }
 } // namespace wb::sim
