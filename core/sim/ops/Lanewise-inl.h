@@ -73,7 +73,9 @@ struct Lifted {
     template <size_t... input>
     static HWY_FLATTEN const Op* runAllLanes(const Op& op, Warp& warp) {
         const auto computeInto = [](Stored<Result>* results, const Stored<Inputs>*... inputs) {
+#ifndef __clang__
 #pragma GCC ivdep // an input is either the result's own register or apart from it
+#endif
             for (size_t lane = 0; lane < warpSize; ++lane)
                 results[lane] = apply(inputs[lane]...);
         };
