@@ -65,7 +65,7 @@ Result<HostBuild> build(const std::string& compiler, const HostHalf& half, const
     for (size_t index = 0; index < half.files.size(); ++index) {
         std::string text = (index == 0 ? half.macros : "") + withLineMark(half.files[index]);
         for (size_t other = 0; other < half.files.size(); ++other)
-            text = replaced(std::move(text), includePlaceholder(other), '"' + files[other].path() + '"');
+            text = replaced(text, includePlaceholder(other), '"' + files[other].path() + '"');
         WB_CHECK(files[index].append(text));
     }
     std::vector<std::string> command = compileCommand(compiler, options, cudaVersion);

@@ -39,7 +39,7 @@ Result<Listing> ptxListing(const ListingRequest& request) {
         const bool isNoise =
             text.empty() || text.starts_with("//") || isOneOf(text.substr(0, text.find_first_of(" \t")), ".loc .file");
         if (!isInOtherKernel && !isNoise)
-            addLine(listing, replaced(std::string(line), " \t", " "), sources[number]);
+            addLine(listing, replaced(line, " \t", " "), sources[number]);
         isInOtherKernel &= line != "}";
     }
     return listing;

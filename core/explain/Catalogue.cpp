@@ -147,7 +147,7 @@ Findings explainLog(std::string_view log) {
     static const RE2 colours("\x1b\\[[0-9;]*[mK]", RE2::Latin1);
     RE2::GlobalReplace(&text, colours, "");
     for (const auto& [fancy, plain] : {std::pair("‘", "'"), {"’", "'"}, {"“", "\""}, {"”", "\""}, {"\u00a0", " "}})
-        text = replaced(std::move(text), fancy, plain);
+        text = replaced(text, fancy, plain);
 
     Findings findings;
     std::set<std::string> seen;

@@ -49,7 +49,7 @@ void merge(Findings& findings, Findings found) {
         std::erase_if(findings, [](const Finding& finding) { return finding.id == "unwritten-output"; });
 }
 
-// Addresses that a program has stored in its buffers are the GPU's, and mean nothing to the simulator.
+// Only pointers into the program's own allocations are redirected. Any other is the GPU's, and means nothing here.
 bool followsStoredPointers(const LaunchOutcome& outcome) {
     return std::ranges::any_of(outcome.findings, [](const Finding& finding) {
         return isOneOf(finding.id, "host-pointer trap") || finding.topic == "wild-pointer";

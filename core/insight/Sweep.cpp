@@ -87,7 +87,7 @@ Result<> checkEffective(const Report& run, const std::vector<SweepAxis>& axes) {
 Result<std::vector<SweepAxis>> parseSweep(std::string_view text) {
     std::vector<SweepAxis> axes;
     uint64_t combinations = 1;
-    for (const std::string tidy = replaced(replaced(std::string(text), ", ", ","), "×", "x");
+    for (const std::string tidy = replaced(replaced(text, ", ", ","), "×", "x");
          const std::string_view word : split(tidy, ' ')) {
         if (word.empty())
             continue;

@@ -61,7 +61,7 @@ Result<> checkCompilerFlag(std::string_view flag) {
     });
     if (!flag.starts_with('-') || !isPlain || !isOneOf(setting.substr(0, setting.find('=')), allowed))
         return badInput("{} is not among the compiler options that a launch can set: --{}.", flag,
-                        replaced(std::string(allowed), " ", ", --"));
+                        replaced(allowed, " ", ", --"));
     return {};
 }
 

@@ -55,10 +55,15 @@ std::string joined(std::span<const std::string> parts, std::string_view separato
     return fmt::to_string(fmt::join(parts, separator));
 }
 
-std::string replaced(std::string text, std::string_view from, std::string_view to) {
-    for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
-        text.replace(at, from.size(), to);
-    return text;
+std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
+    std::string result;
+    result.reserve(text.size());
+    for (size_t at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
+        result.append(text.substr(0, at)).append(to);
+        text.remove_prefix(at + from.size());
+    }
+    result.append(text);
+    return result;
 }
 
 bool contains(std::string_view text, std::string_view part) {

@@ -15,7 +15,7 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 /// Splits at separators outside any brackets, and trims each part.
 std::vector<std::string_view> splitOutsideBrackets(std::string_view text, char separator);
 std::string joined(std::span<const std::string> parts, std::string_view separator);
-std::string replaced(std::string text, std::string_view from, std::string_view to);
+std::string replaced(std::string_view text, std::string_view from, std::string_view to);
 bool contains(std::string_view text, std::string_view part);
 bool isWordCharacter(char character);
 /// Whether `word` is one of the space-separated `words`.
