@@ -10,7 +10,7 @@ namespace wb {
 namespace {
 void addCFunctions(mu::Parser& parser) {
     parser.DefineNameChars("0123456789_.abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ");
-    parser.DefineOprtChars("%<>");
+    parser.DefineOprtChars("%");
     parser.DefineFun(
         "ceil", +[](double value) { return std::ceil(value); });
     parser.DefineFun(
@@ -25,12 +25,31 @@ void addCFunctions(mu::Parser& parser) {
         "%", [](double a, double b) { return std::fmod(a, b); }, mu::prMUL_DIV);
 }
 
-// muparser takes "<" before it looks for operators of ours, so a << b is written out as a * 2^b.
-std::string withoutShifts(std::string_view text) {
-    const size_t shift = text.find("<<");
-    if (shift == std::string_view::npos || text.find_first_of("(),") != std::string_view::npos)
-        return std::string(text);
-    return fmt::format("({})*2^({})", text.substr(0, shift), text.substr(shift + 2));
+// Where a shift's operand ends, looking away from the shift: at an unmatched bracket, or at whatever binds less in C.
+template <typename Iterator>
+Iterator operandEnd(Iterator at, Iterator end, char opening, char closing) {
+    for (int depth = 0; at != end; ++at) {
+        depth += int(*at == opening) - int(*at == closing);
+        if (depth < 0 || (depth == 0 && contains("<>=!&|?:,", {&*at, 1})))
+            break;
+    }
+    return at;
+}
+
+// muparser has no shifts, and no rank free for them between sums and comparisons. So they are written out.
+std::string withoutShifts(std::string text) {
+    for (size_t at = 0; text.size() < mu::MaxLenExpression &&
+                        (at = std::min(text.find("<<"), text.find(">>"))) != std::string::npos;) {
+        const auto shift = text.begin() + ptrdiff_t(at);
+        const auto begin = operandEnd(std::reverse_iterator(shift), text.rend(), ')', '(').base();
+        const auto end = operandEnd(shift + 2, text.end(), '(', ')');
+        const std::string_view value = trimmed({begin, shift});
+        const std::string_view distance = trimmed({shift + 2, end});
+        if (value.empty() || distance.empty()) // muparser will point to the shift
+            break;
+        text.replace(begin, end, fmt::format("floor(({}){}2^({}))", value, *shift == '<' ? '*' : '/', distance));
+    }
+    return text;
 }
 } // namespace
 
@@ -44,7 +63,7 @@ Result<Expression> Expression::compile(std::string_view text, const NameLookup& 
     mu::Parser& parser = *expression.m_parser;
     try {
         addCFunctions(parser);
-        parser.SetExpr(withoutShifts(text));
+        parser.SetExpr(withoutShifts(std::string(text)));
         for (const auto& [name, unused] : mu::varmap_type(parser.GetUsedVar())) {
             if (const auto variable = std::ranges::find(variables, name); variable != variables.end()) {
                 parser.DefineVar(name, &expression.m_variables[variable - variables.begin()]);

@@ -12,7 +12,7 @@ namespace wb {
 /// Gives the value of a name in an expression, or says why it has none.
 using NameLookup = std::function<Result<double>(const std::string&)>;
 
-/// Arithmetic in doubles: + - * / % ^, comparisons, ?:, ceil, floor, min, max, sqrt, sin and the like. "/" is exact.
+/// Arithmetic in doubles: + - * / % ^, shifts, comparisons, ?:, ceil, floor, min, sqrt and the like. "/" is exact.
 class Expression {
 public:
     /// The `variables` are set for each evaluation. All other names are looked up now.

@@ -73,6 +73,24 @@ RC_GTEST_PROP(Expression, AgreesWithArithmetic, (int16_t left, int16_t right, ui
               std::ceil(double(left + right) / (divisor + 1)));
 }
 
+RC_GTEST_PROP(Expression, ShiftsBindAsInC, (uint8_t value, uint8_t other)) {
+    const int64_t n = value;
+    const int by = *rc::gen::inRange(0, 12);
+    const auto valueOf = [&](std::string_view text) {
+        return evaluate(text,
+                        [&](const std::string& name) -> Result<double> {
+                            return name == "n" ? value : name == "by" ? by : other;
+                        })
+            .value();
+    };
+    RC_ASSERT(valueOf("n << by + 1") == n << (by + 1));
+    RC_ASSERT(valueOf("n << by >> 2") == (n << by) >> 2);
+    RC_ASSERT(valueOf("other < 1<<by") == (other < 1 << by));
+    RC_ASSERT(valueOf("1 + ceil((n<<by)/3)") == 1 + ((n << by) + 2) / 3);
+    RC_ASSERT(valueOf("n>>1 >= other ? max(1<<by, n) >> (1<<1) : -n>>3") ==
+              (n >> 1 >= other ? std::max<int64_t>(1 << by, n) >> 2 : -n >> 3));
+}
+
 RC_GTEST_PROP(Repair, LeavesStringsAndCommentsAlone, ()) {
     std::string prose;
     for (int piece = *rc::gen::inRange(0, 12); piece > 0; --piece)
