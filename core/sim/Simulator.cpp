@@ -64,6 +64,8 @@ public:
 
     Result<LaunchOutcome> launch(const KernelCall& call, const ProgressHandler& progress) override {
         WB_TRY(program, programOf(call));
+        if (!m_memory.hasRoomFor(call.parameters.size() + 1)) // the grid may need one for each, and its barrier
+            return fail(ErrorCode::Unavailable, "The simulator has no addresses left for this launch.");
         for (const auto& [buffer, allocation] : m_placed)
             if (call.options.trial && !allocation->written)
                 allocation->written = std::make_unique<WrittenMap>(allocation->bytes, 16);
@@ -128,7 +130,7 @@ public:
     }
 
     Result<> release(DeviceAddress address, Residence /*residence*/) override {
-        GlobalMemory::free(*m_memory.find(address));
+        m_memory.free(*m_memory.find(address));
         return {};
     }
 

@@ -72,6 +72,24 @@ class Limits(CommandTest):
             source = "__global__ void k(char c, unsigned u, float f, char* bytes) {}"
             self.assert_refused(self.run_source(source, "--arg", value), "fit|whole")
 
+    def test_a_kernel_may_allocate_and_free_without_end(self):
+        source = """__global__ void k(int* failures) { for (int round = 0; round < 1100; ++round) {
+            volatile int* p = (int*)malloc(4); if (p) *p = round; else atomicAdd(failures, 1); free((void*)p); } }"""
+        report = self.run_source(source, "--grid=4", "--block=256", "--arg=failures=zeros[1]", "--timeout=100", save=["failures"])
+        self.assertEqual(report["failures"], [0])
+
+    def test_addresses_that_are_used_again_are_checked_afresh(self):
+        report = self.run_source("""__global__ void k(int* p) { p[1] += 1; }
+            int main() { int* p; for (int round = 0; round < 70000; ++round) { cudaMalloc(&p, 64); cudaMemset(p, 0, 64); cudaFree(p); }
+                cudaMalloc(&p, 8); k<<<1, 1>>>(p);
+                cudaMalloc(&p, 4); k<<<1, 1>>>(p); }""")
+        self.assertEqual(problems(report), [("uninitialized-read", 1), ("out-of-bounds", 1)])
+
+    def test_a_long_string_is_printed_whole(self):
+        report = self.run_source('__global__ void k(char* s) { printf("%s|", s); }', "--grid=1", "--block=1",
+                                 "--arg=s=formula(i < 5000 ? 65 : 0)[5001]")
+        self.assertEqual(report["stdout"], "A" * 5000 + "|")
+
     def test_a_full_disk(self):
         (self.folder / "full.npy").symlink_to("/dev/full")
         self.assert_refused(self.run_source(FILL % 1, *ONE_BLOCK, "--save=out=full.npy"), "No space left")

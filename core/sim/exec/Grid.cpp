@@ -114,7 +114,9 @@ Grid::Grid(const Program& program, const KernelCall& call, const DeviceInfo& dev
 Grid::~Grid() {
     for (const uint64_t address : m_parameterAddresses)
         if (address != 0)
-            GlobalMemory::free(*memory.find(address));
+            memory.free(*memory.find(address));
+    if (m_workspace != 0)
+        memory.free(*memory.find(m_workspace));
     for (Allocation* allocation : memory.live())
         allocation->shadow.reset();
 }

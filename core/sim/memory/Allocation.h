@@ -50,6 +50,8 @@ struct MemoryLabel {
     uint32_t elementBytes = 0; ///< 0 if unknown.
     bool isDynamic = false;    ///< Dynamic shared memory, or from malloc in a kernel.
     bool isReserved = false;   ///< The driver's part of shared memory, which its users set up a bit at a time.
+
+    auto operator<=>(const MemoryLabel&) const = default;
 };
 
 /// Which parts of an allocation hold a value: a byte for each granule, so that cores never share a word's update.
@@ -72,6 +74,7 @@ struct Allocation {
     std::byte* data = nullptr;
     uint32_t laneStride = 0; ///< Local memory holds a copy for each lane.
     bool isFreed = false;
+    bool isListed = false; ///< Among GlobalMemory::live(), which drops freed ones only when it is called.
     bool isReadOnly = false;
     bool isWatched = false;              ///< Some check wants to see accesses to it.
     bool spansBlocks = false;            ///< Other cores can reach it.

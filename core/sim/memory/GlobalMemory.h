@@ -4,6 +4,7 @@
 #include <atomic>
 #include <deque>
 #include <mutex>
+#include <set>
 
 namespace wb::sim {
 /// Everything that all blocks can reach: buffers, module variables, kernel parameters and the device heap.
@@ -15,8 +16,11 @@ public:
     Allocation* add(MemoryLabel label, std::byte* data = nullptr);
     /// One whose address the host can use as a pointer. Null when addresses or memory run out.
     Allocation* addSharedWithHost(MemoryLabel label);
-    /// The allocation stays known, so that a later access can be called a use after free.
-    static void free(Allocation& allocation);
+    /// The allocation stays known for a long while, so that a later access can be called a use after free.
+    void free(Allocation& allocation);
+    /// For a kernel's own free. Another core may be in the middle of a use after free, so the storage stays for now.
+    void retire(Allocation& allocation);
+    bool hasRoomFor(size_t allocations) const { return m_table.size() - m_count + m_freed.size() >= allocations; }
     void clear();
     /// Not during a launch.
     const std::vector<Allocation*>& live();
@@ -35,13 +39,12 @@ public:
     }
 
 private:
-    struct Entry {
-        MemoryLabel label;
-        Allocation allocation;
-    };
+    Allocation* fill(Allocation& allocation, MemoryLabel label, uint64_t address, std::byte* data);
 
     std::mutex m_mutex;
-    std::deque<Entry> m_entries;
+    std::set<MemoryLabel> m_labels; ///< A fault refers to its label, even once the address is in use again.
+    std::deque<Allocation> m_allocations;
+    std::deque<Allocation*> m_freed; ///< Those of the table, oldest first.
     std::vector<Allocation*> m_live; ///< And those freed since live() was called.
     ZeroedArray<Allocation*> m_table{address::firstLocalRegion -
                                      address::firstGlobalRegion}; ///< Read without the lock.

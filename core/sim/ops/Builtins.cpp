@@ -75,9 +75,7 @@ const Op* runFree(const Op& op, Warp& warp) {
         Allocation* block = memory.find(pointer);
         if (block && block->label->isDynamic && block->address == pointer && !block->isFreed) {
             memory.reserveHeap(-int64_t(block->bytes));
-            // Another core may be in the middle of a use after free, so the storage stays until the launch is over.
-            block->isFreed = true;
-            block->bytes = 0;
+            memory.retire(*block);
         } else if (pointer != 0) {
             warp.report({.kind = FaultKind::BadFree, .site = {op.step->position}, .value = pointer}, laneBit(lane));
         }

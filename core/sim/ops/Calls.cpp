@@ -6,8 +6,6 @@
 
 namespace wb::sim {
 namespace {
-constexpr uint64_t localBytesPerThread = 512 << 10; // the hardware's limit
-
 uint64_t depthIn(const DeviceFunction& function, const Warp& warp, uint32_t lane) {
     return function.isRecursive ? warp.lanes<uint64_t>(function.frameSlot)[lane] >> address::frameShift : 0;
 }
@@ -33,7 +31,7 @@ bool enter(const Op& call, Warp& warp, uint32_t lane, int callee) {
     const DeviceFunction& function = program.functions[callee];
     CallStack& stack = warp.stacks[lane];
     stack.localBytes += frameBytes(program, function);
-    if (stack.calls.size() == limits::callDepth || stack.localBytes > localBytesPerThread)
+    if (stack.calls.size() == limits::callDepth || stack.localBytes > hardware::localBytesPerThread)
         return false;
     const uint64_t callerDepth = depthIn(program.functions[call.immediate], warp, lane);
     const uint64_t depth = function.isRecursive ? stack.calls.size() : 0;

@@ -33,13 +33,16 @@ private:
 
 template <typename T>
 std::string converted(const std::string& specification, T value) {
-    std::array<char, 4096> text;
-    // snprintf works through all of a huge width, even with no room for it.
+    // One slip in a width would print gigabytes.
     const bool isHuge = std::ranges::search_n(specification, 5, true, {}, [](char character) {
                             return character >= '0' && character <= '9';
                         }).begin() != specification.end();
-    return isHuge || std::snprintf(text.data(), text.size(), specification.c_str(), value) < 0 ? specification
-                                                                                               : text.data();
+    const int length = isHuge ? -1 : std::snprintf(nullptr, 0, specification.c_str(), value);
+    if (length < 0)
+        return specification;
+    std::string text(size_t(length), '\0');
+    std::snprintf(text.data(), text.size() + 1, specification.c_str(), value);
+    return text.substr(0, text.find('\0'));
 }
 } // namespace
 
