@@ -107,6 +107,8 @@ QJsonObject Document::snapshot() const {
     if (isModified() || !m_isOnDisk) {
         snapshot["text"] = m_editor->text();
         snapshot["launch"] = qt(formatLaunchFile(m_launches));
+        if (m_diskTime.isValid())
+            snapshot["diskTime"] = m_diskTime.toMSecsSinceEpoch();
     }
     return snapshot;
 }
@@ -120,6 +122,8 @@ void Document::restore(const QJsonObject& snapshot) {
         m_isRestored = snapshot["modified"].toBool();
         m_savedLaunches = m_isRestored ? m_savedLaunches : m_launches;
         m_editor->load(snapshot["text"].toString());
+        if (snapshot.contains("diskTime")) // so that what others have done to the file since is not saved over unseen
+            m_diskTime = QDateTime::fromMSecsSinceEpoch(snapshot["diskTime"].toInteger());
     }
     emit stateChanged();
 }

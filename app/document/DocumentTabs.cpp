@@ -193,10 +193,10 @@ void DocumentTabs::restoreSession() {
             continue;
         seen.insert(path);
         newDocument()->restore(snapshot);
-        watch(current());
         shown = snapshot["current"].toBool() ? currentIndex() : shown;
     }
     setCurrentIndex(shown);
+    noticeOutsideChanges();
 }
 
 bool DocumentTabs::closeSession() {

@@ -136,6 +136,22 @@ TEST_F(Editing, UnsavedWorkIsOnDiskWithoutAClose) {
     EXPECT_EQ(document().launch().block, "6");
 }
 
+TEST_F(Editing, AFileThatChangedWhileItsUnsavedTextWasKeptIsPointedOut) {
+    openCopy();
+    editor().append("// unsaved");
+    for (const bool changes : {false, true}) {
+        window->close();
+        window.reset();
+        if (changes)
+            scratch.write("copy.cu", "// theirs");
+        open();
+        EXPECT_TRUE(editor().text().endsWith("// unsaved"));
+        ASSERT_EQ(window->findChild<QLabel*>("Notice")->text().contains("Another program has changed"), changes);
+    }
+    find<QPushButton>("Notice action").click();
+    EXPECT_EQ(editor().text(), "// theirs");
+}
+
 TEST_F(Editing, ASessionOfVersion1Opens) {
     std::filesystem::create_directories(userDataFolder() / "sessions");
     scratch.write("data/warpbench/sessions/old.json",
