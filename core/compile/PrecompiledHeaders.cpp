@@ -20,7 +20,7 @@ void forgetOldest(const Path& cache) {
     std::vector<std::filesystem::directory_entry> entries(std::filesystem::directory_iterator(cache, ignored), {});
     std::ranges::sort(entries, std::greater(), [&](const auto& entry) { return entry.last_write_time(ignored); });
     for (size_t index = mostKept; index < entries.size(); ++index)
-        std::filesystem::remove_all(entries[index], ignored);
+        removeFolder(entries[index].path());
 }
 
 } // namespace

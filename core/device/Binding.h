@@ -10,7 +10,7 @@ struct Binding {
     std::string symbol; ///< unless it is this variable,
     bool overwrites = true;
     uint64_t inputId = 0; ///< See Device::place.
-    /// or a copy of what lay here on another device. Then every pointer to that place is redirected.
+    /// If it is a copy of what lay here on another device, every pointer to that place is redirected.
     DeviceAddress formerAddress = 0;
 };
 

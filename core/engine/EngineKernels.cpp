@@ -4,9 +4,9 @@
 
 namespace wb {
 namespace {
-constexpr std::chrono::milliseconds timingGrace{
-    400}; // finishing an outdated timing is cheaper than opening the GPU again
-}
+// Finishing an outdated timing is cheaper than opening the GPU again.
+constexpr std::chrono::milliseconds timingGrace{400};
+} // namespace
 
 KeptInputs Engine::takeBlanks() {
     std::future<KeptInputs> blanks = (std::scoped_lock(m_mutex), std::move(m_blanks));

@@ -150,8 +150,9 @@ KernelHints hintsOf(const Translation& translation, CXCursor kernel, const Signa
     const IndexFlow flow(body, definitionsOf(translation));
     flow.addHints(signature.arguments, hints);
     // libclang is not given the header of cooperative groups, so it cannot follow an index through a warp's rank.
-    for (KernelHints::Bound& bound : hints.bounds)
-        bound.dependsOn |= containsToken(translation.tokensOf(kernel), "meta_group_rank") ? depends::perWarp : 0;
+    if (containsToken(body, "meta_group_rank"))
+        for (KernelHints::Bound& bound : hints.bounds)
+            bound.dependsOn |= depends::perWarp;
     std::vector<CXCursor> variables = descendantsOf(kernel, CXCursor_VarDecl);
     std::ranges::copy(translation.declarations(), std::back_inserter(variables));
     for (const CXCursor& variable : variables) {

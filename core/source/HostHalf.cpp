@@ -51,7 +51,7 @@ public:
             }
             removeNoInline(file, file.code);
             std::string& text = m_texts[&file];
-            m_half.usesLibcudacxx |= std::ranges::any_of(file.code, [&](const Token& token) {
+            m_hostNamesLibcudacxx |= std::ranges::any_of(file.code, [&](const Token& token) {
                 return (token == "cuda" || token == "thrust") && text[token.offset] != ' ';
             });
             std::ranges::stable_sort(m_insertions[&file], std::greater(), &Insertion::first);
@@ -226,7 +226,7 @@ private:
     // It takes a second to compile, and mostly only device code wants it. It must see a plain C++ compiler,
     // and leave our small stand-in for __half alone.
     void includeLibcudacxx() {
-        m_half.usesLibcudacxx &= !m_libcudacxxIncludes.empty();
+        m_half.usesLibcudacxx = m_hostNamesLibcudacxx && !m_libcudacxxIncludes.empty();
         if (m_half.usesLibcudacxx)
             m_half.macros += "#undef __CUDACC__\n#undef __NVCC__\n#define CCCL_DISABLE_FP16_SUPPORT\n" +
                              m_libcudacxxIncludes + "#define __CUDACC__ 1\n#define __NVCC__ 1\n";
@@ -293,6 +293,7 @@ private:
     std::map<const UserFile*, std::string> m_texts;
     std::map<const UserFile*, std::vector<Insertion>> m_insertions;
     std::string m_libcudacxxIncludes;
+    bool m_hostNamesLibcudacxx = false;
     HostHalf m_half;
 };
 } // namespace

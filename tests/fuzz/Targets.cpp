@@ -49,7 +49,7 @@ bool readTable(std::string_view bytes) {
 
 // The lines are a scalar, a buffer's contents, the grid and a sweep. Files are never opened.
 bool readValues(std::string_view bytes) {
-    const auto line = [&](int number) { return replaced(std::string(lineOf(bytes, number)), "@", ""); };
+    const auto line = [&](int number) { return replaced(lineOf(bytes, number), "@", ""); };
     const Signature signature{
         .arguments = {
             {.name = "n", .element = ElementType::of(Scalar::I32)},

@@ -29,6 +29,7 @@ void stepsToStamps(std::vector<Stamp>& cells) {
     }
 }
 } // namespace
+
 void ColdTiles::warm(const Access& access, StripeLocks& locks) {
     for (const uint32_t lane : Lanes{access.lanes}) {
         const uint32_t index = access.offsets[lane] / tileBytes;

@@ -89,9 +89,7 @@ void HandOvers::onLook(const Access& access, uint32_t warp) {
         channels[lane] = channelsOf(access, lane, [&](uint64_t address) { return m_log.find(address); });
     for (LaneMask rest = access.lanes; rest != 0;) {
         const Channels wanted = channels[firstLane(rest)];
-        LaneMask lanes = 0;
-        for (const uint32_t lane : Lanes{rest})
-            lanes |= channels[lane] == wanted ? laneBit(lane) : 0;
+        const LaneMask lanes = lanesWhere(rest, [&](uint32_t lane) { return channels[lane] == wanted; });
         rest &= ~lanes;
         Receipts receipts = wanted != 0 && access.allocation.spansBlocks ? m_log.receive(wanted) : Receipts();
         for (const uint32_t channel : Lanes{wanted >> firstSharedChannel})

@@ -28,4 +28,12 @@ struct Lanes {
     void operator++() { rest &= rest - 1; }
     bool operator==(const Lanes&) const = default;
 };
+
+template <typename Predicate>
+LaneMask lanesWhere(LaneMask among, Predicate holds) {
+    LaneMask lanes = 0;
+    for (const uint32_t lane : Lanes{among})
+        lanes |= holds(lane) ? laneBit(lane) : 0;
+    return lanes;
+}
 } // namespace wb::sim

@@ -35,10 +35,14 @@ uint32_t unitsFor(uint64_t bytes, uint32_t unitBytes) {
     return uint32_t((bytes + unitBytes - 1) / unitBytes);
 }
 
+uint32_t neededSectors(const Access& access) {
+    return unitsFor(Starts(access, access.lanes, 1).units.size() * access.bytes, sectorBytes);
+}
+
 // An aligned access of at most 32 bytes never straddles two sectors.
 void addSectors(const Access& access, MemoryCost& cost) {
     cost.spent += Starts(access, access.lanes, sectorBytes).units.size();
-    cost.needed += unitsFor(Starts(access, access.lanes, 1).units.size() * access.bytes, sectorBytes);
+    cost.needed += neededSectors(access);
 }
 
 // Lanes that update the same address take turns, and each turn moves its sectors again.
@@ -54,7 +58,7 @@ void addAtomicSectors(const Access& access, MemoryCost& cost) {
         cost.spent += Starts(access, turn, sectorBytes).units.size();
         waiting &= ~turn;
     }
-    cost.needed += unitsFor(Starts(access, access.lanes, 1).units.size() * access.bytes, sectorBytes);
+    cost.needed += neededSectors(access);
     cost.isAtomic = true;
 }
 

@@ -90,6 +90,7 @@ void findPolls(FunctionCode& function, bool calleesMayPoll, std::set<int>& pollP
                 pollPositions.insert(read->position);
     }
 }
+
 void markTickets(FunctionCode& function) {
     static const auto equalities = [] {
         std::set<Handler> handlers;

@@ -38,9 +38,8 @@ const Op* runCommitCopies(const Op& op, Warp& warp) {
 
 const Op* runAwaitCopies(const Op& op, Warp& warp) {
     for (PendingCopy& copy : warp.copies) {
-        LaneMask due = 0;
-        for (const uint32_t lane : Lanes{copy.lanes & warp.active})
-            due |= copy.commits[lane] >= op.immediate ? laneBit(lane) : 0;
+        const LaneMask due =
+            lanesWhere(copy.lanes & warp.active, [&](uint32_t lane) { return copy.commits[lane] >= op.immediate; });
         writeLanes(*copy.op, warp, copy.targets, due, copy.op->accessBytes,
                    reinterpret_cast<std::byte*>(copy.bytes.data()));
         copy.lanes &= ~due;

@@ -66,14 +66,6 @@ uint32_t reduce(Collective kind, uint32_t a, uint32_t b) {
     }
 }
 
-template <typename Predicate>
-LaneMask lanesWhere(LaneMask among, Predicate holds) {
-    LaneMask lanes = 0;
-    for (const uint32_t lane : Lanes{among})
-        lanes |= holds(lane) ? laneBit(lane) : 0;
-    return lanes;
-}
-
 // Votes, matches and reductions, for the lanes that share one member mask. A match has its value in two halves.
 void combine(Collective kind, Exchange& exchange, LaneMask members) {
     const uint32_t* values = exchange.inputs[1];

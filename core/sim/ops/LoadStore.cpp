@@ -220,7 +220,9 @@ const Op* runStore(const Op& op, Warp& warp) {
     }
     Allocation* allocation = allocationAt(warp, Address(addresses[firstLane(warp.active)] + op.immediate));
     if (allocation && !allocation->isReadOnly) [[likely]] {
-        if (const auto [lower, upper] = plainRows<T>(op, *allocation, addresses); lower && warp.active == allLanes) {
+        const auto [lower, upper] =
+            warp.active == allLanes ? plainRows<T>(op, *allocation, addresses) : std::array<T*, 2>();
+        if (lower) {
             std::memcpy(lower, payload, rowLanes * sizeof(T));
             std::memcpy(upper, payload + rowLanes * sizeof(T), rowLanes * sizeof(T));
             return &op + 1;
