@@ -102,3 +102,17 @@ KERNEL(pairSums, float) {
     __syncthreads();
     out[INDEX] = values[2 * threadIdx.x] + values[2 * threadIdx.x + 1];
 }
+
+// Each of `words` neighbouring words is updated by several lanes at once.
+template <int words, typename T>
+__device__ void tally(const T* in, T* out, T amount) {
+    __shared__ T bins[256];
+    bins[threadIdx.x] = in[INDEX];
+    __syncthreads();
+    atomicAdd(&bins[threadIdx.x % words], amount);
+    __syncthreads();
+    out[INDEX] = bins[threadIdx.x];
+}
+KERNEL(sharedSums, int) { tally<4>(in, out, in[INDEX]); }
+KERNEL(sharedCounts, int) { tally<4>(in, out, 1); }
+KERNEL(sharedFloatSums, float) { tally<4>(in, out, in[INDEX]); }

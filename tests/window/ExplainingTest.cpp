@@ -150,6 +150,24 @@ TEST_F(Explaining, KeptInputsAreFreshInEachRun) {
     EXPECT_EQ(valuesOf("in").back(), 21);
 }
 
+TEST_F(Explaining, AFaultGetsItsLineThreadAndIndexAndTheNextRunWorks) {
+    runKernel("__global__ void spread(float* x, size_t step) {\n    int i = blockIdx.x * 64 + threadIdx.x;\n    x[i == "
+              "70 ? i * step : i] = i;\n}",
+              {{"Grid", "2"}, {"Block", "64"}, {"x", "empty[128]"}, {"step", "1000000"}});
+    ASSERT_THAT(findingIds(), ElementsAre("out-of-bounds"));
+    const Finding fault = document().findings()[0];
+    EXPECT_EQ(fault.location.line, 3);
+    EXPECT_THAT(fault.message, testing::AllOf(HasSubstr("(6,0,0) of block (1,0,0)"), HasSubstr("x[70000000]")));
+    EXPECT_EQ(std::ranges::any_of(fault.related, [](const auto& note) { return note.note.starts_with("The GPU"); }),
+              isOnGpu());
+    photograph("fault");
+
+    setField("step", "1");
+    run();
+    EXPECT_THAT(findingIds(), IsEmpty());
+    EXPECT_EQ(valuesOf("x").at(70), 70);
+}
+
 TEST_F(Explaining, AGpuRunIsCheckedAndComparedWithTheSimulator) {
     runKernel("__global__ void blur(float* x) {\n    int i = blockIdx.x * 256 + threadIdx.x;\n    x[i] = (x[i] + x[(i "
               "+ 256) % 65536]) / 2;\n}",
