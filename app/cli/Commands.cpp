@@ -151,7 +151,7 @@ Result<int> bench(const Options& options) {
     Replayer replayer;
     Insights insights = checkedOnSimulator(replayer, report, options);
     if (canBeTimed(report)) {
-        WB_TRY(speed, speedOf(engine, report, options.benchSeconds, {}));
+        WB_TRY(speed, speedOf(engine, replayer, report, options.benchSeconds, {}));
         insights.speed = speed;
     }
     if (report.isOk() && !axes.empty()) {

@@ -61,10 +61,10 @@ void printSourceLine(const Location& location, const Source& source, Severity se
 
 void printLaunch(const Report& report, const Request& request) {
     const Geometry& geometry = report.launch.geometry;
-    fmt::print("{}: grid {}, block {}{}, {} {}\n", styled(fmt::emphasis::bold, report.inferred.spec.kernel),
+    fmt::print("{}: grid {}, block {}{}, {}\n", styled(fmt::emphasis::bold, report.inferred.spec.kernel),
                formatExtent(geometry.grid), formatExtent(geometry.block),
                geometry.sharedBytes > 0 ? fmt::format(", {} shared", readableBytes(geometry.sharedBytes)) : "",
-               readableTime(report.kernelMs), report.device.timeLabel());
+               report.timeText(report.kernelMs));
     std::vector<std::string> guesses;
     for (const auto& [name, text] : report.inferred.spec.arguments)
         if (!request.launch.arguments.contains(name))
@@ -161,9 +161,9 @@ void printReport(const Report& report, const Request& request, const Insights& i
     if (report.compilation.isProgram && report.hasRun) { // standard output is the program's own
         std::fflush(stdout);
         dup2(STDERR_FILENO, STDOUT_FILENO);
-        fmt::print("\n{}. {}\n{} in all: {} {}\n", styled(fmt::emphasis::bold, report.device.title()),
+        fmt::print("\n{}. {}\n{} in all: {}\n", styled(fmt::emphasis::bold, report.device.title()),
                    report.device.reason, counted(report.timeline.launches, "launch", "es"),
-                   readableTime(report.kernelMs), report.device.timeLabel());
+                   report.timeText(report.kernelMs));
         printInsights(insights, request.source);
         return printFindings(report.findings, request.source);
     }

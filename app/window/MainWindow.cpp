@@ -172,10 +172,12 @@ void MainWindow::openLaunchAlone(size_t step) {
 void MainWindow::showBuffers() {
     const Document* document = m_documents->current();
     const ReportPointer& run = document->latestRun();
-    const QString whyNone = !run                           ? tr("Press Ctrl+Enter to run.\nThe arrays appear here.")
-                            : !run->timeline.steps.empty() ? tr("There are no buffers at this step.")
-                            : run->isOk()                  ? tr("This kernel has no arrays.")
-                                                           : tr("The run ended without results.");
+    const QString whyNone =
+        !run                           ? tr("Press Ctrl+Enter to run.\nThe arrays appear here.")
+        : !run->timeline.steps.empty() ? tr("There are no buffers at this step.")
+        : run->isDeviceLost ? tr("The GPU's memory was lost with the kernel.\nRun on the simulator to see the arrays.")
+        : run->isOk()       ? tr("This kernel has no arrays.")
+                            : tr("The run ended without results.");
     m_inspector->show(document, m_timeline->buffers(), run, whyNone);
 }
 

@@ -140,12 +140,15 @@ void RunController::followUp(Document* document) {
 
 void RunController::time(Document* document, double seconds) {
     const ReportPointer run = document->latestRun();
-    m_timing.start([this, run, seconds](const std::stop_token& stop) { return speedOf(m_engine, *run, seconds, stop); },
-                   [this, run, document = QPointer(document)](const Result<Speed>& speed) {
-                       if (document && speed)
-                           document->acceptSpeed(run, *speed);
-                       emit timed(speed ? QString() : qt(speed.error().message));
-                   });
+    m_timing.start(
+        [this, run, seconds](const std::stop_token& stop) {
+            return speedOf(m_engine, m_trafficReplayer, *run, seconds, stop);
+        },
+        [this, run, document = QPointer(document)](const Result<Speed>& speed) {
+            if (document && speed)
+                document->acceptSpeed(run, *speed);
+            emit timed(speed ? QString() : qt(speed.error().message));
+        });
 }
 
 void RunController::timeAgain() {

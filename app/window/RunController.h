@@ -66,6 +66,7 @@ private:
     QMetaObject::Connection m_edits;
     QTimer m_pause;
     Replayer m_replayer;
+    Replayer m_trafficReplayer; ///< So that a timing does not wait for the checks.
     LatestJob m_checking;
     LatestJob m_timing;
     LatestJob m_planning;

@@ -24,9 +24,9 @@ std::string statusOf(const Document& document, bool isChecking) {
     const std::string checks = !document.checkAccount().empty() ? document.checkAccount()
                                : isChecking                     ? "Checking on the simulator…"
                                                                 : "Not checked on the simulator.";
-    return fmt::format("{} · {} {}{} · {}{}{}", work,
-                       readableTime(document.speed() ? document.speed()->timing.medianMs : run->kernelMs),
-                       run->device.timeLabel(), before ? ", " + describeChange(document.speed()->timing, *before) : "",
-                       run->device.title(), countsOf(document.findings()), needsFollowUp(*run) ? " · " + checks : "");
+    return fmt::format("{} · {}{} · {}{}{}", work,
+                       run->timeText(document.speed() ? document.speed()->timing.medianMs : run->kernelMs),
+                       before ? ", " + describeChange(document.speed()->timing, *before) : "", run->device.title(),
+                       countsOf(document.findings()), needsFollowUp(*run) ? " · " + checks : "");
 }
 } // namespace wb

@@ -14,6 +14,7 @@ struct Inquiry {
     enum class Kind {
         None,
         Costs,
+        Traffic,
         Writes, ///< To `element` of `buffer`.
         Path,   ///< Of `thread`.
         /// These give a number for each element of `buffer`.
@@ -34,7 +35,7 @@ struct MemoryCost {
     uint64_t spent = 0;
     uint64_t needed = 0;        ///< Had the same bytes lain in the best places.
     uint32_t worstConflict = 0; ///< The most words that were wanted from one bank at once.
-    bool isAtomic = false;
+    bool isContended = false;   ///< Lanes took turns to update one address.
 };
 
 /// Totals over all warps.
@@ -43,6 +44,12 @@ struct LineCost {
     uint64_t warpInstructions = 0;
     uint64_t activeLanes = 0; ///< Summed over those instructions.
     std::vector<MemoryCost> memories;
+};
+
+/// The reads, or the writes, of one buffer.
+struct Traffic {
+    uint64_t bytes = 0;     ///< Of the sectors that were touched, each counted once.
+    uint64_t spanBytes = 0; ///< From the first of them to the last.
 };
 
 struct SharedSnapshot {
@@ -71,5 +78,6 @@ struct Answer {
     std::vector<Event> events;
     uint64_t omittedEvents = 0; ///< Past the limit. For Writes they lie just before the last event.
     std::optional<Buffer> map;
+    std::vector<Traffic> traffic;
 };
 } // namespace wb

@@ -10,7 +10,6 @@ struct DeviceChoice {
     int driverVersion = 0;    ///< 0 for the simulator.
 
     /// Follows a time, so that the simulator's is never taken for a GPU's.
-    const char* timeLabel() const { return device.isGpu() ? "on the GPU" : "of simulator time"; }
     /// "NVIDIA H100 · sm_90"
     std::string title() const { return device.name + " · " + architecture; }
 };

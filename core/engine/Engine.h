@@ -15,8 +15,6 @@ public:
     Result<Listing> listing(const Report& compiled, ListingRequest::Language language, const std::stop_token& stop);
     /// Of a kernel that has run on a GPU.
     Result<Timing> time(const Report& run, double seconds, const std::stop_token& stop);
-    /// Runs the first and the last blocks on the simulator, to see how the kernel uses its buffers.
-    std::optional<LaunchOutcome> trial(const Report& report, const Launch& launch, const std::stop_token& stop);
     /// Asks the driver once, unless free memory is wanted.
     GpuSurvey survey(bool withFreeMemory = false);
     Result<std::vector<ToolkitReport>> toolkits(const CompileOptions& options);
@@ -25,6 +23,8 @@ private:
     std::optional<Message> headStartFor(const Request& request);
     Result<> advance(const Request& request, const Supervision& supervision, Report& report);
     Result<> compile(const Request& request, const std::stop_token& stop, Report& report);
+    /// Runs the first and the last blocks on the simulator, to see how the kernel uses its buffers.
+    std::optional<LaunchOutcome> trial(const Report& report, const Launch& launch, const std::stop_token& stop);
     Result<> plan(const Request& request, const std::stop_token& stop, Report& report);
     Result<> run(const Request& request, const Supervision& supervision, Report& report);
     Result<> runProgram(const Request& request, const Supervision& supervision, Report& report);

@@ -62,6 +62,7 @@ Result<> Engine::run(const Request& request, const Supervision& supervision, Rep
     report.hasRun = true;
     report.output = reply->outcome.output;
     report.kernelMs = reply->outcome.kernelMs;
+    report.isDeviceLost = reply->isDeviceLost;
     if (!reply->isDeviceLost)
         report.buffers = buffersOf(bound, reply->changedInputs);
 

@@ -8,6 +8,7 @@
 #include "core/launch/Coverage.h"
 #include "core/launch/Inference.h"
 #include "core/program/Timeline.h"
+#include "core/support/Text.h"
 
 #include <stop_token>
 
@@ -75,10 +76,17 @@ struct Report {
     SharedBytes arena; ///< The contents that the timeline refers to.
     std::vector<RecordedLaunch> recorded;
     bool hasRun = false;
-    double kernelMs = 0; ///< Simulator time is wall time, with the checks.
+    bool isDeviceLost = false; ///< A kernel was cut short on a GPU, which leaves neither buffers nor a time.
+    double kernelMs = 0;       ///< Simulator time is wall time, with the checks.
     double compileMs = 0;
 
     bool isOk() const { return !hasErrors(findings) && launch.errors.empty(); }
+    /// "12 µs on the GPU", or "3 ms of simulator time".
+    std::string timeText(double milliseconds) const {
+        return isDeviceLost
+                   ? "cut short on the GPU"
+                   : readableTime(milliseconds) + (device.device.isGpu() ? " on the GPU" : " of simulator time");
+    }
 };
 using ReportPointer = std::shared_ptr<const Report>;
 } // namespace wb

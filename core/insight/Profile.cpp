@@ -15,15 +15,18 @@ bool isMatrix(const Signature& signature, const std::string& name) {
 }
 
 std::string noteOn(const MemoryCost& cost, const Signature& signature) {
+    if (cost.isShared && cost.isContended)
+        return fmt::format("up to {} lanes take turns to update {}: combine within the warp first", cost.worstConflict,
+                           cost.name);
     if (cost.isShared)
         return fmt::format("{}-way bank conflict on {}: {}", cost.worstConflict, cost.name,
                            isMatrix(signature, cost.name) ? "pad the row" : "let adjacent lanes use adjacent words");
     const auto buffer = std::ranges::find(signature.arguments, cost.name, &Argument::name);
     const bool hasFields = buffer != signature.arguments.end() && buffer->element.fields.size() > 1;
     return fmt::format("{} moves {:.3g}× the sectors needed: {}", cost.name, double(cost.spent) / double(cost.needed),
-                       cost.isAtomic ? "combine within the block first"
-                       : hasFields   ? "give each field its own array"
-                                     : "let adjacent lanes use adjacent elements");
+                       cost.isContended ? "combine within the block first"
+                       : hasFields      ? "give each field its own array"
+                                        : "let adjacent lanes use adjacent elements");
 }
 
 LineProfile lineProfileOf(const LineCost& cost, const Signature& signature, double scale) {

@@ -4,15 +4,7 @@
 
 namespace wb {
 namespace {
-uint64_t movedBytesOf(const LaunchOutcome& trial, const Launch& launch) {
-    uint64_t moved = 0;
-    for (const Footprint& footprint : trial.footprints)
-        if (const auto buffer = std::ranges::find(launch.buffers, footprint.buffer, &BufferRecipe::name);
-            buffer != launch.buffers.end())
-            moved += std::min(countOf(buffer->shape) * buffer->type.bytes, footprint.endBytes) *
-                     (uint64_t(footprint.read || footprint.updatedAtomically) + uint64_t(footprint.written));
-    return moved;
-}
+constexpr double trafficSeconds = 0.25;
 
 std::string gigabytesPerSecond(double bytesPerSecond) {
     return (bytesPerSecond < 1e11 ? fmt::format("{:.3g}", bytesPerSecond / 1e9)
@@ -36,10 +28,22 @@ std::string Speed::bandwidthText() const {
                        gigabytesPerSecond(timing.peakBytesPerSecond));
 }
 
-Result<Speed> speedOf(Engine& engine, const Report& run, double seconds, const std::stop_token& stop) {
+uint64_t movedBytesOf(Replayer& replayer, const Report& run, double budgetSeconds, const std::stop_token& stop) {
+    const auto outcome = replayer.ask(run, {Inquiry::Kind::Traffic}, budgetSeconds, {stop});
+    if (!outcome || outcome->finishedBlocks == 0)
+        return 0;
+    // The blocks that were not reached may use the same sectors again, but the sample spans the whole grid.
+    const double scale = double(run.launch.geometry.grid.count()) / double(outcome->finishedBlocks);
+    uint64_t moved = 0;
+    for (const Traffic& traffic : outcome->answer.traffic)
+        moved += uint64_t(std::min(double(traffic.bytes) * scale, double(traffic.spanBytes)));
+    return moved;
+}
+
+Result<Speed> speedOf(Engine& engine, Replayer& replayer, const Report& run, double seconds,
+                      const std::stop_token& stop) {
     WB_TRY(timing, engine.time(run, seconds, stop));
-    const auto trial = engine.trial(run, run.launch, stop);
-    return Speed{timing, trial && trial->completed ? movedBytesOf(*trial, run.launch) : 0};
+    return Speed{timing, movedBytesOf(replayer, run, trafficSeconds, stop)};
 }
 
 std::string describeChange(const Timing& now, const Timing& before) {

@@ -1,10 +1,10 @@
 #pragma once
 #include "core/engine/Engine.h"
+#include "core/insight/Replayer.h"
 
 namespace wb {
 struct Speed {
     Timing timing;
-    /// Each buffer that the kernel reads counts once, and each that it writes. 0 if that is not known.
     uint64_t movedBytes = 0;
 
     double bytesPerSecond() const { return timing.medianMs > 0 ? double(movedBytes) / timing.medianMs * 1000 : 0; }
@@ -17,8 +17,12 @@ struct Speed {
 inline bool canBeTimed(const Report& run) {
     return run.hasRun && run.isOk() && run.device.device.isGpu() && run.compilation.kernel;
 }
+/// Each sector that the launch reads counts once, and each that it writes. If the simulator does not reach every block
+/// within the budget, its sample is scaled up. 0 if it is not known.
+uint64_t movedBytesOf(Replayer& replayer, const Report& run, double budgetSeconds, const std::stop_token& stop);
 /// Launches a GPU's run again and again for about `seconds`. The run's buffers stay as they are.
-Result<Speed> speedOf(Engine& engine, const Report& run, double seconds, const std::stop_token& stop);
+Result<Speed> speedOf(Engine& engine, Replayer& replayer, const Report& run, double seconds,
+                      const std::stop_token& stop);
 /// "12% faster", "3.1× as slow", or "no change" where the spreads overlap.
 std::string describeChange(const Timing& now, const Timing& before);
 } // namespace wb

@@ -172,11 +172,13 @@ public:
 private:
     Subject subjectOf(const Inquiry& inquiry, const Program& program) const {
         Subject subject{inquiry, program, m_module, m_image.userFiles};
-        for (const auto& [buffer, allocation] : m_placed)
+        for (const auto& [buffer, allocation] : m_placed) {
+            subject.buffers.push_back(allocation);
             if (buffer.name == inquiry.buffer) {
                 subject.buffer = allocation;
                 subject.elementBytes = buffer.type.bytes;
             }
+        }
         return subject;
     }
 

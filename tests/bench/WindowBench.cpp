@@ -5,6 +5,7 @@
 #include "tests/window/WindowDriver.h"
 
 #include <QApplication>
+#include <QProcess>
 #include <QTimer>
 #include <QWheelEvent>
 #include <random>
@@ -28,15 +29,19 @@ void report(const std::string& what, std::vector<double> times) {
     report(what, times[times.size() / 2], times.back());
 }
 
+double millisecondsOf(const std::function<void()>& action) {
+    const Stopwatch stopwatch;
+    action();
+    return stopwatch.milliseconds();
+}
+
 void measure(const std::string& what, int rounds, const std::function<void(int)>& action,
              const std::function<void()>& untimed = {}) {
     std::vector<double> times;
     for (int round = 0; round < rounds; ++round) {
         if (untimed)
             untimed();
-        const Stopwatch stopwatch;
-        action(round);
-        times.push_back(stopwatch.milliseconds());
+        times.push_back(millisecondsOf([&] { action(round); }));
     }
     report(what, times);
 }
@@ -112,9 +117,33 @@ void programs(WindowDriver& driver) {
 }
 
 // Each source is new to every cache. It turns a picture of 4 MB into another.
-void editLoop(WindowDriver& driver, const std::string& library, const std::string& head,
+class CupyPeer {
+public:
+    CupyPeer() {
+        m_process.setProcessChannelMode(QProcess::ForwardedErrorChannel);
+        m_process.start((programFolder() / "../tests/bench/cupy-peer").c_str(), {});
+    }
+    CupyPeer(const CupyPeer&) = delete;
+    CupyPeer& operator=(const CupyPeer&) = delete;
+    ~CupyPeer() {
+        m_process.closeWriteChannel();
+        m_process.waitForFinished();
+    }
+
+    double millisecondsFor(const std::string& source) {
+        m_process.write(QByteArray::fromStdString(source).toHex() + '\n');
+        while (!m_process.canReadLine())
+            if (!m_process.waitForReadyRead(60'000))
+                throw std::runtime_error("CuPy gave no answer: " + m_process.errorString().toStdString());
+        return m_process.readLine().toDouble();
+    }
+
+private:
+    QProcess m_process;
+};
+
+void editLoop(WindowDriver& driver, const std::string& library, int rounds, const std::string& head,
               const std::string& statements) {
-    constexpr int rounds = 11;
     const auto fresh = [&] {
         return fmt::format("{}extern \"C\" __global__ void k(const float* in, float* out, int width, int height) {{\n"
                            "int i = blockIdx.x * blockDim.x + threadIdx.x;\nfloat x = i < width * height ? in[i] * {} "
@@ -136,34 +165,40 @@ void editLoop(WindowDriver& driver, const std::string& library, const std::strin
                                       {"Grid", "width*height/256"}})
         driver.setField(field, text);
     driver.run();
-    measure(
-        library + ": Run key to picture, after a pause", rounds, [&](int) { runAndPaint(driver); },
-        [&] {
-            edit();
-            rest();
-        });
-    measure(
-        library + ": Run key to picture, no head start", rounds, [&](int) { runAndPaint(driver); },
-        [&] {
-            rest();
-            edit();
-            QApplication::processEvents();
-        });
-    rest();
-    if (!driver.document().latestRun()->device.device.isGpu())
-        return;
-    std::vector<std::string> peer{programFolder() / "../tests/bench/cupy-peer"};
-    std::generate_n(std::back_inserter(peer), rounds + 1, fresh);
-    const QStringList times = lastWordsOf(peer);
-    report("Peer: CuPy, new source to host", times.at(0).toDouble(), times.at(1).toDouble());
+    std::optional<CupyPeer> peer;
+    if (driver.document().latestRun()->device.device.isGpu())
+        peer.emplace().millisecondsFor(fresh()); // its first round loads the compiler
+    // The three take turns, so that a busy moment of the machine falls on all alike.
+    std::vector<double> afterPause;
+    std::vector<double> atOnce;
+    std::vector<double> theirs;
+    for (int round = 0; round < rounds; ++round) {
+        edit();
+        rest();
+        afterPause.push_back(millisecondsOf([&] { runAndPaint(driver); }));
+        rest();
+        edit();
+        QApplication::processEvents();
+        atOnce.push_back(millisecondsOf([&] { runAndPaint(driver); }));
+        rest();
+        if (peer)
+            theirs.push_back(peer->millisecondsFor(fresh()));
+    }
+    report(library + ": Run key to picture, after a pause", afterPause);
+    report(library + ": Run key to picture, no head start", atOnce);
+    if (peer)
+        report("Peer: CuPy, new source to host", theirs);
 }
 
-void editLoops(WindowDriver& driver) {
-    editLoop(driver, "Plain", "", "x = sqrtf(x);");
+void plainEditLoop(WindowDriver& driver) {
+    editLoop(driver, "Plain", 31, "", "x = sqrtf(x);");
+}
+
+void libraryEditLoops(WindowDriver& driver) {
     editLoop(
-        driver, "CUB", "#include <cub/block/block_scan.cuh>\n",
+        driver, "CUB", 9, "#include <cub/block/block_scan.cuh>\n",
         "using Scan = cub::BlockScan<float, 256>; __shared__ Scan::TempStorage room; Scan(room).InclusiveSum(x, x);");
-    editLoop(driver, "Cooperative groups", "#include <cooperative_groups.h>\n",
+    editLoop(driver, "Cooperative groups", 9, "#include <cooperative_groups.h>\n",
              "x += cooperative_groups::tiled_partition<32>(cooperative_groups::this_thread_block()).shfl_xor(x, 1);");
 }
 
@@ -296,7 +331,8 @@ int main(int count, char** arguments) try {
     driver.open();
     driver.window->resize(1920, 1080);
     fmt::print("On: {}\n", driver.document().latestRun()->device.title());
-    for (const auto& [name, part] : {std::pair(std::string_view("loop"), &wb::editLoops),
+    for (const auto& [name, part] : {std::pair(std::string_view("loop"), &wb::plainEditLoop),
+                                     {"libraries", &wb::libraryEditLoops},
                                      {"editing", &wb::editing},
                                      {"insights", &wb::insights},
                                      {"large", &wb::largeBuffer},

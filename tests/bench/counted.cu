@@ -103,16 +103,21 @@ KERNEL(pairSums, float) {
     out[INDEX] = values[2 * threadIdx.x] + values[2 * threadIdx.x + 1];
 }
 
-// Each of `words` neighbouring words is updated by several lanes at once.
-template <int words, typename T>
+// Eight lanes at a time update one element. Each warp has elements of its own.
+template <typename T>
 __device__ void tally(const T* in, T* out, T amount) {
     __shared__ T bins[256];
     bins[threadIdx.x] = in[INDEX];
     __syncthreads();
-    atomicAdd(&bins[threadIdx.x % words], amount);
+    atomicAdd(&bins[threadIdx.x / 32 * 32 + threadIdx.x % 4], amount);
     __syncthreads();
     out[INDEX] = bins[threadIdx.x];
 }
-KERNEL(sharedSums, int) { tally<4>(in, out, in[INDEX]); }
-KERNEL(sharedCounts, int) { tally<4>(in, out, 1); }
-KERNEL(sharedFloatSums, float) { tally<4>(in, out, in[INDEX]); }
+KERNEL(sharedSums, int) { tally(in, out, in[INDEX]); }
+KERNEL(sharedCounts, int) { tally(in, out, 1); }
+KERNEL(sharedFloatSums, float) { tally(in, out, in[INDEX]); }
+KERNEL(sharedDoubleSums, double) { tally(in, out, in[INDEX]); }
+
+// ptxas merges integer atomics whose address is the same for a whole warp.
+KERNEL(blockSums, int) { atomicAdd(&out[blockIdx.x], in[INDEX]); }
+KERNEL(blockFloatSums, float) { atomicAdd(&out[blockIdx.x], in[INDEX]); }

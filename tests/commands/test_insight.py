@@ -40,6 +40,26 @@ class Costs(CommandTest):
                                   "for (int k = 0; k < 8; ++k) x += s[t / 16][k];\nout[t] = x;")
             self.assertEqual(lines[3]["shared_wavefronts"], 2 * wavefronts, row)
 
+    def test_shared_atomics_cost_what_the_hardware_counted(self):
+        indices = ("t", "t % 4", "t / 2", "t * 32", "t % 4 * 32", "int(in[t])", "0")
+        for element, update, counts in (
+                ("int", "atomicAdd(p, in[t])", (1, 8, 2, 32, 32, 32, 1)),
+                ("int", "atomicAdd(p, 1)", (1, 1, 1, 32, 4, 1, 1)),
+                ("int", "in[t + 99] += atomicAdd(p, 1)", (1, 8, 2, 32, 32, 32, 1)),
+                ("int", "atomicCAS(p, 1, t)", (2, 16, 4, 64, 64, 64, 64)),
+                ("float", "atomicAdd(p, in[t])", (3, 24, 6, 592, 186, 96, 96)),
+                ("double", "atomicAdd(p, in[t])", (6, 36, 10, 336, 185, 128, 128))):
+            steps = "".join(f"{{ auto* p = &s[{index}]; {update}; }}\n" for index in indices)
+            lines = self.lines_of(f"__shared__ {element} s[1024];\n{steps}out[t] = s[t];", element)
+            self.assertEqual([lines[3 + at]["shared_wavefronts"] // 2 for at in range(len(indices))], list(counts), update)
+
+    def test_contended_atomics_are_named_unless_the_compiler_merges_them(self):
+        body = "__shared__ {0} sum;\natomicAdd(&sum, in[t]);\natomicAdd(out + blockIdx.x, sum + t);"
+        floats, integers = (self.lines_of(body.format(element), element) for element in ("float", "int"))
+        self.assertEqual(floats[3]["notes"], ["up to 32 lanes take turns to update sum: combine within the warp first"])
+        self.assertEqual((floats[4]["global_sectors"], integers[4]["global_sectors"]), (64, 2))
+        self.assertEqual(integers[3]["notes"] + integers[4]["notes"], [])
+
     def test_a_conflict_is_named_with_its_cure(self):
         lines = self.lines_of("__shared__ float tile[32][32];\ntile[t][0] = t; __syncthreads();\nout[t] = tile[0][t];")
         self.assertEqual((lines[3]["notes"], lines[4]["notes"]), (["32-way bank conflict on tile: pad the row"], []))

@@ -160,6 +160,7 @@ TEST_F(Explaining, AFaultGetsItsLineThreadAndIndexAndTheNextRunWorks) {
     EXPECT_THAT(fault.message, testing::AllOf(HasSubstr("(6,0,0) of block (1,0,0)"), HasSubstr("x[70000000]")));
     EXPECT_EQ(std::ranges::any_of(fault.related, [](const auto& note) { return note.note.starts_with("The GPU"); }),
               isOnGpu());
+    EXPECT_THAT(textOf("Status"), HasSubstr(isOnGpu() ? "cut short on the GPU" : "of simulator time"));
     photograph("fault");
 
     setField("step", "1");

@@ -59,6 +59,8 @@ using Register = uint32_t;
 /// One operation in full. Op holds the part of it that is needed all the time.
 struct Step {
     enum class Contractible : uint8_t { No, Multiply, Add, Subtract, Negate };
+    /// Of an atomic. A fold is any other operation whose order does not matter.
+    enum class Update : uint8_t { Other, CompareAndSwap, IntegerSum, IntegerFold, FloatFold };
 
     Handler run = nullptr;
     Role role = Role::Arithmetic;
@@ -82,6 +84,9 @@ struct Step {
     bool looks = false;       ///< A strong access whose result is used, so it can receive a signal.
     bool isTicket = false;    ///< An atomic whose result is tested for equality, to learn who came first or last.
     uint64_t (*combine)(uint64_t old, uint64_t operand, uint64_t swap) = nullptr;
+    Update update = Update::Other;
+    bool mergesInWarp = false; ///< On a GPU, one lane makes this atomic for all.
+    bool onlyCounts = false;   ///< It adds 1 to a word, and drops the result.
 
     std::vector<int> list; ///< A call's argument variables, or a jump table's operations.
     int resultVariable = -1;

@@ -38,6 +38,7 @@ Result<std::unique_ptr<Observer>> observerFor(const Subject& subject) {
     switch (subject.inquiry.kind) {
     case Inquiry::Kind::None: return nullptr;
     case Inquiry::Kind::Costs: return observeCosts(subject);
+    case Inquiry::Kind::Traffic: return observeTraffic(subject);
     case Inquiry::Kind::Path: return observePath(subject);
     default: break;
     }

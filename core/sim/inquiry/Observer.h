@@ -26,6 +26,7 @@ struct Subject {
     const Program& program;
     const ptx::Module& module;
     std::span<const std::string> userFiles;
+    std::vector<const Allocation*> buffers;
     const Allocation* buffer = nullptr; ///< The one that the inquiry names.
     uint32_t elementBytes = 1;
 
@@ -36,6 +37,7 @@ struct Subject {
 };
 
 std::unique_ptr<Observer> observeCosts(const Subject& subject);
+std::unique_ptr<Observer> observeTraffic(const Subject& subject);
 std::unique_ptr<Observer> observeWrites(const Subject& subject);
 std::unique_ptr<Observer> observePath(const Subject& subject);
 Result<std::unique_ptr<Observer>> observeWriters(const Subject& subject);

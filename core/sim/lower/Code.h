@@ -77,8 +77,9 @@ void simplify(Code& code);
 void classifyAccesses(Code& code);
 /// Works out which memory each access can reach, so that checks watch no more than they must.
 void traceAddresses(Code& code);
-/// Sets Step::joinedBytes. Only the count of costs looks at it.
+/// These two note what ptxas would make of some accesses. Only the count of costs looks at that.
 void markJoinedLoads(Code& code);
+void markMergedAtomics(Code& code);
 /// Gives the registers their places and writes the operations.
 Program emit(Code code);
 } // namespace wb::sim

@@ -125,6 +125,15 @@ Register addAtomic(Builder& builder, Builder::Address address, ptx::Space space,
     return builder.add(std::move(step)).outputs[0];
 }
 
+Step::Update updateOf(std::string_view operation, const ptx::Type& type) {
+    using enum Step::Update;
+    return operation == "cas"                   ? CompareAndSwap
+           : isOneOf(operation, "exch inc dec") ? Other
+           : type.kind == ptx::Type::Float      ? FloatFold
+           : operation == "add"                 ? IntegerSum
+                                                : IntegerFold;
+}
+
 void lowerAtomic(Builder& builder, Instruction& instruction) {
     const Semantics semantics(instruction);
     const ptx::Type type = instruction.takeType();
@@ -142,6 +151,7 @@ void lowerAtomic(Builder& builder, Instruction& instruction) {
         olds.push_back(addAtomic(builder, address, space, type.bytes, atomicCombiner(operation, type), operand, swap));
         builder.lastStep().scalar = scalarOf(type);
         builder.lastStep().withinBlock = semantics.withinBlock;
+        builder.lastStep().update = updateOf(operation, type);
         address.offset += type.bytes;
     }
     const auto targets = at == 1 ? instruction.list(0) : std::vector<ptx::Operand>();

@@ -144,6 +144,7 @@ Program lowerKernel(const ptx::Module& module, int kernel, const std::vector<uin
     classifyAccesses(code);
     traceAddresses(code);
     markJoinedLoads(code);
+    markMergedAtomics(code);
     return emit(std::move(code));
 }
 } // namespace wb::sim
