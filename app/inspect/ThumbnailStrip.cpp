@@ -59,6 +59,10 @@ QIcon thumbnailOf(const Buffer& buffer, qreal pixelRatio, std::span<const uint64
     icon.addPixmap(pixmap, QIcon::Selected); // or the selection would tint it
     return icon;
 }
+
+auto identityOf(const Buffer& buffer) {
+    return std::tuple(buffer.bytes.data(), buffer.written.data(), buffer.shape, buffer.type.name);
+}
 } // namespace
 
 ThumbnailStrip::ThumbnailStrip() {
@@ -79,15 +83,24 @@ ThumbnailStrip::ThumbnailStrip() {
     };
     connect(horizontalScrollBar(), &QScrollBar::rangeChanged, this, fitHeight);
     fitHeight();
+    connect(&Theme::instance(), &Theme::changed, this, [this] { m_unmarked.clear(); });
 }
 
 void ThumbnailStrip::show(const std::vector<Buffer>& buffers, int current, const ElementSets& marks) {
     const QSignalBlocker quiet(this);
     clear();
+    const std::vector<Thumbnail> earlier = std::exchange(m_unmarked, {});
     for (const Buffer& buffer : buffers) {
         const auto marked = marks.find(buffer.name);
         const std::span<const uint64_t> elements = marked != marks.end() ? marked->second : std::span<const uint64_t>();
-        auto* item = new QListWidgetItem(thumbnailOf(buffer, devicePixelRatioF(), elements), qt(buffer.name), this);
+        const auto known = std::ranges::find(earlier, identityOf(buffer),
+                                             [](const Thumbnail& thumbnail) { return identityOf(thumbnail.buffer); });
+        const QIcon icon = known != earlier.end() && elements.empty()
+                               ? known->icon
+                               : thumbnailOf(buffer, devicePixelRatioF(), elements);
+        if (elements.empty())
+            m_unmarked.push_back({buffer, icon});
+        auto* item = new QListWidgetItem(icon, qt(buffer.name), this);
         item->setToolTip(plainTip(fmt::format("{}: {} {}", buffer.name, formatShape(buffer.shape), buffer.type.name)));
     }
     setCurrentRow(current);

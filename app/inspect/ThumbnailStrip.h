@@ -10,5 +10,12 @@ class ThumbnailStrip : public QListWidget {
 public:
     ThumbnailStrip();
     void show(const std::vector<Buffer>& buffers, int current, const ElementSets& marks);
+
+private:
+    struct Thumbnail {
+        Buffer buffer;
+        QIcon icon;
+    };
+    std::vector<Thumbnail> m_unmarked; ///< Inputs stay the same from run to run.
 };
 } // namespace wb

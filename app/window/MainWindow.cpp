@@ -34,6 +34,14 @@ QSplitter* splitter(const char* name, Qt::Orientation orientation,
     return made;
 }
 
+// Qt lays all tabs out again even if nothing has changed, and the picture would have to wait for that.
+void updateTab(QTabWidget& tabs, QWidget* page, const QString& text, bool isVisible) {
+    const int index = tabs.indexOf(page);
+    if (tabs.tabText(index) != text)
+        tabs.setTabText(index, text);
+    if (tabs.isTabVisible(index) != isVisible)
+        tabs.setTabVisible(index, isVisible);
+}
 } // namespace
 
 MainWindow::MainWindow(const QStringList& files) {
@@ -228,13 +236,13 @@ void MainWindow::refresh() {
     if (std::ranges::count(findings, "no-compiler", &Finding::id) > 0 && m_controller.settings().architecture.empty() &&
         !std::exchange(m_hasOfferedNvrtc, true))
         showSetup();
-    m_lowerTabs->setTabText(m_lowerTabs->indexOf(m_problems),
-                            findings.empty() ? tr("Problems") : tr("Problems (%1)").arg(findings.size()));
+    updateTab(*m_lowerTabs, m_problems, findings.empty() ? tr("Problems") : tr("Problems (%1)").arg(findings.size()),
+              true);
     m_runBar->show(*document);
     m_launch->show(*document);
     m_device->show(document->latestPlan());
     m_timeline->show(run);
-    m_lowerTabs->setTabVisible(m_lowerTabs->indexOf(m_timeline), run && !run->timeline.steps.empty());
+    updateTab(*m_lowerTabs, m_timeline, tr("Timeline"), run && !run->timeline.steps.empty());
     showBuffers();
     refreshInsights(*document);
     if ((m_shownRun.lock() != run || !run) && !(m_isStreaming && m_controller.isRunning())) {

@@ -111,15 +111,21 @@ void RunBar::askForTimeLimit() {
 
 void RunBar::show(const Document& document) {
     const ReportPointer& plan = document.latestPlan();
+    // A change to either list lays the bar out again, which the picture would have to wait for.
     if (plan && m_devices->currentIndex() == 0 && !plan->device.architecture.empty())
-        m_devices->setItemText(0, tr("Automatic: %1").arg(qt(plan->device.title())));
+        if (const QString title = tr("Automatic: %1").arg(qt(plan->device.title())); title != m_devices->itemText(0))
+            m_devices->setItemText(0, title);
     if (m_kernels->lineEdit()->isModified() && m_kernels->hasFocus())
         return;
-    m_kernels->clear();
+    QStringList kernels;
     if (plan && plan->compilation.outline.hasMain)
-        m_kernels->addItem(wholeProgram);
+        kernels << wholeProgram;
     for (const std::string& kernel : plan ? plan->compilation.outline.kernels : std::vector<std::string>())
-        m_kernels->addItem(qt(kernel));
+        kernels << qt(kernel);
+    if (std::exchange(m_listedKernels, kernels) != kernels) {
+        m_kernels->clear();
+        m_kernels->addItems(kernels);
+    }
     m_kernels->setCurrentIndex(m_kernels->findText(qt(document.launch().kernel)));
     m_kernels->setEditText(qt(document.launch().kernel));
 }

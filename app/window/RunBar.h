@@ -25,6 +25,7 @@ private:
     void askForTimeLimit();
 
     RunController& m_controller;
+    QStringList m_listedKernels;
     QComboBox* m_kernels;
     QComboBox* m_devices;
     QComboBox* m_architectures;

@@ -6,6 +6,7 @@
 namespace wb {
 namespace {
 constexpr int pauseMs = 110;
+constexpr int frameMs = 16;
 constexpr double checkSeconds = 20;
 constexpr double briefTimingSeconds = 0.05;
 constexpr double fullTimingSeconds = 0.5;
@@ -30,6 +31,9 @@ RunController::RunController(Engine& engine) : m_engine(engine) {
     m_pause.setSingleShot(true);
     m_pause.setInterval(pauseMs);
     connect(&m_pause, &QTimer::timeout, this, &RunController::onPause);
+    m_firstPaint.setSingleShot(true);
+    m_firstPaint.setInterval(frameMs);
+    connect(&m_firstPaint, &QTimer::timeout, this, &RunController::followUp);
 }
 
 void RunController::setDocument(Document* document) {
@@ -66,6 +70,7 @@ void RunController::stop() {
     m_pause.stop();
     m_planning.stop();
     m_running.stop();
+    m_firstPaint.stop();
     m_checking.stop();
     m_timing.stop();
     emit runningChanged();
@@ -107,13 +112,15 @@ void RunController::start(Request::Goal goal, bool mayRunHostCode) {
     };
     const auto deliver = [this, goal, mayRunHostCode, document = m_document,
                           revision = m_document->revision()](const ReportPointer& report) {
+        const bool isAccepted = document && document->accept(report, revision);
+        if (isAccepted && report->hasRun) {
+            m_checking.stop();
+            m_justRun = document;
+            needsFollowUp(*report) || canBeTimed(*report) ? m_firstPaint.start() : m_firstPaint.stop();
+        }
         emit runningChanged();
-        if (document && document->accept(report, revision)) {
+        if (isAccepted) {
             emit reported(document);
-            if (report->hasRun) {
-                followUp(document);
-                emit runningChanged();
-            }
         } else if (document && document == m_document) {
             start(goal,
                   mayRunHostCode && !(report->hasRun && report->compilation.isProgram)); // never twice for one command
@@ -123,19 +130,20 @@ void RunController::start(Request::Goal goal, bool mayRunHostCode) {
     emit runningChanged();
 }
 
-void RunController::followUp(Document* document) {
-    const ReportPointer run = document->latestRun();
-    m_checking.stop();
+void RunController::followUp() {
+    if (!m_justRun)
+        return;
+    const ReportPointer run = m_justRun->latestRun();
     if (needsFollowUp(*run))
         m_checking.start(
             [this, run](const std::stop_token& stop) { return wb::followUp(m_replayer, *run, checkSeconds, {stop}); },
-            [this, run, document = QPointer(document)](const FollowUp& result) {
+            [this, run, document = m_justRun](const FollowUp& result) {
                 if (document)
                     document->acceptFollowUp(run, result);
                 emit reported(document);
             });
-    if (canBeTimed(*run) && run->kernelMs <= slowestTimedUnaskedMs)
-        time(document, briefTimingSeconds);
+    if (canBeTimed(*run) && run->kernelMs <= slowestTimedUnaskedMs && !isRunning())
+        time(m_justRun, briefTimingSeconds);
 }
 
 void RunController::time(Document* document, double seconds) {

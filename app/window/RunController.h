@@ -35,7 +35,7 @@ public:
     void stop();
     void survey();
     bool isRunning() const { return m_running.isBusy(); }
-    bool isChecking() const { return m_checking.isBusy(); }
+    bool isChecking() const { return m_checking.isBusy() || m_firstPaint.isActive(); }
     /// Nothing runs, is being compiled, checked or timed, or waits for a pause in the typing.
     bool isIdle() const {
         return !isRunning() && !isChecking() && !m_timing.isBusy() && !m_planning.isBusy() && !m_pause.isActive();
@@ -57,7 +57,7 @@ private:
     void start(Request::Goal goal, bool mayRunHostCode = false);
     Supervision supervisionFor(const std::stop_token& stop);
     void onPause();
-    void followUp(Document* document);
+    void followUp();
     void time(Document* document, double seconds);
 
     Engine& m_engine;
@@ -65,6 +65,8 @@ private:
     QPointer<Document> m_document;
     QMetaObject::Connection m_edits;
     QTimer m_pause;
+    QTimer m_firstPaint; ///< Checks and timing take every core, so they wait until the result is on the screen.
+    QPointer<Document> m_justRun;
     Replayer m_replayer;
     Replayer m_trafficReplayer; ///< So that a timing does not wait for the checks.
     LatestJob m_checking;

@@ -109,7 +109,7 @@ Result<> Engine::advance(const Request& request, const Supervision& supervision,
     WB_TRY(choice, chooseDevice(request.device, request.architecture, gpus));
     report.device = choice;
     if (request.goal != Request::Goal::Check)
-        m_runner.prepare(PrepareRequest{choice.device, request.expectsMore});
+        m_runner.prepare(PrepareRequest{choice.device, request.expectsMore, readyBlanks()});
     WB_CHECK(compile(request, supervision.stop, report));
     if (request.device == "auto" && choice.device.isGpu() && report.compilation.nvrtcVersion == 0) {
         const GpuSurvey none{.problem = fmt::format("no NVRTC here suits the {} and its driver (see the set-up check)",

@@ -28,6 +28,7 @@ private:
     Result<> plan(const Request& request, const std::stop_token& stop, Report& report);
     Result<> run(const Request& request, const Supervision& supervision, Report& report);
     Result<> runProgram(const Request& request, const Supervision& supervision, Report& report);
+    std::vector<Buffer> readyBlanks();
     KeptInputs takeBlanks();
     void prepareBlanks(const Launch& launch);
     Result<RunReply> callRunner(const RunRequest& request, const Worker::Patience& patience,
@@ -40,8 +41,8 @@ private:
     Worker m_trialRunner{Worker::Kind::Runner, "process that tries launches"};
     std::mutex m_mutex;
     std::optional<GpuSurvey> m_survey;
-    KeptInputs m_inputs;              ///< Of the latest run.
-    std::future<KeptInputs> m_blanks; ///< For the next run.
+    KeptInputs m_inputs;                     ///< Of the latest run.
+    std::shared_future<KeptInputs> m_blanks; ///< For the next run.
     LatestPlan m_latestPlan;
 };
 } // namespace wb

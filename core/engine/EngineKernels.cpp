@@ -8,13 +8,22 @@ namespace {
 constexpr std::chrono::milliseconds timingGrace{400};
 } // namespace
 
+std::vector<Buffer> Engine::readyBlanks() {
+    const std::scoped_lock lock(m_mutex);
+    std::vector<Buffer> buffers;
+    if (m_blanks.valid() && m_blanks.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
+        for (const auto& [key, blank] : m_blanks.get())
+            buffers.push_back(blank.buffer);
+    return buffers;
+}
+
 KeptInputs Engine::takeBlanks() {
-    std::future<KeptInputs> blanks = (std::scoped_lock(m_mutex), std::move(m_blanks));
+    const std::shared_future<KeptInputs> blanks = (std::scoped_lock(m_mutex), std::move(m_blanks));
     return blanks.valid() ? blanks.get() : KeptInputs();
 }
 
 void Engine::prepareBlanks(const Launch& launch) {
-    std::future<KeptInputs> blanks = std::async(std::launch::async, blanksFor, launch, takeBlanks());
+    std::shared_future<KeptInputs> blanks = std::async(std::launch::async, blanksFor, launch, takeBlanks());
     const std::scoped_lock lock(m_mutex);
     std::swap(m_blanks, blanks);
 }

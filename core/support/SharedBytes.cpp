@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace wb {
@@ -67,6 +68,12 @@ Result<SharedBytes> SharedBytes::map(int descriptor, int sharing) {
 
 int SharedBytes::descriptor() const {
     return m_mapping->descriptor;
+}
+
+bool SharedBytes::sharesFileWith(const SharedBytes& other) const {
+    struct stat mine {};
+    struct stat theirs {};
+    return fstat(descriptor(), &mine) == 0 && fstat(other.descriptor(), &theirs) == 0 && mine.st_ino == theirs.st_ino;
 }
 
 SharedBytes SharedBytes::slice(size_t offset, size_t size) const {

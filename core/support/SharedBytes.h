@@ -26,6 +26,8 @@ public:
     /// A copy that costs only the pages that are written. It cannot be sent.
     Result<SharedBytes> scratchCopy() const;
     int descriptor() const;
+    /// Whether both map the same memory, even if that reached this process twice.
+    bool sharesFileWith(const SharedBytes& other) const;
     /// Under which this process and its children can open it as a file.
     std::string path() const;
     /// Writes to that file. The bytes that are mapped do not grow with it.

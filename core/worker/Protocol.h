@@ -29,6 +29,7 @@ struct SurveyRequest {
 struct PrepareRequest {
     DeviceInfo device;
     bool expectsMore = false;
+    std::vector<Buffer> blanks; ///< That the next run will likely fill. Their pages are mapped now.
 };
 
 struct RunRequest {

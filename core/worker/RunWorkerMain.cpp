@@ -23,6 +23,28 @@ private:
     std::map<std::pair<int, int>, std::unique_ptr<Device>> m_open;
 };
 
+/// Mapping a buffer's pages takes about as long as filling them, and can be done while the kernel compiles.
+class MappedAhead {
+public:
+    void keep(std::vector<Buffer> blanks) {
+        for (Buffer& blank : blanks) {
+            useFor(blank);
+            blank.bytes.prefault();
+            blank.written.prefault();
+        }
+        m_blanks = std::move(blanks);
+    }
+
+    void useFor(Buffer& buffer) const {
+        for (const Buffer& blank : m_blanks)
+            if (blank.name == buffer.name && blank.bytes.sharesFileWith(buffer.bytes))
+                buffer = blank;
+    }
+
+private:
+    std::vector<Buffer> m_blanks;
+};
+
 Result<RunReply> run(Device& device, RunRequest& request, Channel& channel) {
     WB_CHECK(device.load(request.image));
     if (request.purpose == RunRequest::Purpose::Replay)
@@ -47,6 +69,7 @@ Result<RunReply> run(Device& device, RunRequest& request, Channel& channel) {
 int main() {
     using namespace wb;
     Devices devices;
+    MappedAhead mappedAhead;
     return serve([&](Message& request, Channel& channel) -> std::optional<Message> {
         if (const auto* survey = std::get_if<SurveyRequest>(&request))
             return surveyGpus(survey->withFreeMemory);
@@ -54,6 +77,7 @@ int main() {
             // A failure shows again when it is used.
             if (const Result<Device*> device = devices.open(prepare->device); device && prepare->expectsMore)
                 std::ignore = (*device)->prepareForMore();
+            mappedAhead.keep(prepare->blanks);
             return std::nullopt;
         }
         if (const auto* program = std::get_if<ProgramRequest>(&request)) {
@@ -67,8 +91,12 @@ int main() {
             launch ? devices.open(launch->device) : badInput("The run worker does not know this request.");
         if (!device)
             return device.error();
+        for (Binding& binding : launch->launch.bindings)
+            mappedAhead.useFor(binding.buffer);
         std::ignore = channel.send(asMessage(run(**device, *launch, channel)));
         (*device)->releaseAll(); // after the reply, so that the user does not wait for it
+        if (launch->purpose == RunRequest::Purpose::Results)
+            mappedAhead.keep({});
         return std::nullopt;
     });
 }
