@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(warpbench VERSION 0.2.0 LANGUAGES CXX)
+project(warpbench VERSION 0.3.0 LANGUAGES CXX)
 
 option(WARPBENCH_WINDOW "Build the window, which needs Qt" ON)
 option(WARPBENCH_TESTS "Build the tests" ON)

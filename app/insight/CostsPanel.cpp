@@ -3,6 +3,7 @@
 #include "app/common/Strings.h"
 #include "app/common/Theme.h"
 #include "app/common/Widgets.h"
+#include "core/insight/ProgramLaunches.h"
 #include "core/support/Text.h"
 
 #include <QHeaderView>
@@ -41,6 +42,8 @@ CostsPanel::CostsPanel() : m_table(named<QTreeWidget>("Costs")), m_account(richL
     m_table->setFrameShape(QFrame::NoFrame);
     m_table->header()->setDefaultAlignment(Qt::AlignRight | Qt::AlignVCenter);
     m_table->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    m_table->header()->setStretchLastSection(false); // that would keep it 100 pixels wide
+    m_table->header()->setSectionResizeMode(CostColumns, QHeaderView::Stretch);
     m_account->setForegroundRole(QPalette::PlaceholderText);
     m_account->setIndent(4);
     fillWith(this, column({m_table, m_account}, m_table));
@@ -53,12 +56,15 @@ CostsPanel::CostsPanel() : m_table(named<QTreeWidget>("Costs")), m_account(richL
 
 void CostsPanel::fill() {
     present({});
-    m_account->setText(report ? tr("Counting on the simulator…") : tr("Run a kernel to see what each line costs."));
-    if (report)
-        job.start([replayer = m_replayer, run = report](
+    const auto launch = report ? latestLaunchIn(report, step) : badInput("Run a kernel to see what each line costs.");
+    m_account->setText(launch ? tr("Counting on the simulator…") : escaped(launch.error().message));
+    if (launch)
+        job.start([replayer = m_replayer, run = *launch](
                       const std::stop_token& stop) { return profileOf(*replayer, *run, countingSeconds, {stop}); },
-                  [this](const Result<Profile>& profile) {
-                      m_account->setText(escaped(profile ? profile->account() : profile.error().message));
+                  [this, which = (*launch)->inProgram](const Result<Profile>& profile) {
+                      const std::string choice =
+                          which ? fmt::format(" This is {}; choose others in the Timeline.", nameOf(*which)) : "";
+                      m_account->setText(escaped(profile ? profile->account() + choice : profile.error().message));
                       present(profile.value_or(Profile()));
                       emit profiled(report, m_profile);
                   });

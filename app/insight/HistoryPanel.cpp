@@ -2,6 +2,7 @@
 
 #include "app/common/Strings.h"
 #include "app/common/Widgets.h"
+#include "core/insight/ProgramLaunches.h"
 #include "core/support/Text.h"
 
 #include <QSplitter>
@@ -79,6 +80,7 @@ HistoryPanel::HistoryPanel()
 }
 
 void HistoryPanel::fill() {
+    m_launch = report ? latestLaunchIn(report, step).value_or(nullptr) : nullptr;
     m_writes.show({});
     m_path.show({});
     m_title->setText(tr("Click an element to see its writes."));
@@ -90,7 +92,7 @@ void HistoryPanel::fill() {
 
 void HistoryPanel::ask(const Inquiry& inquiry, const std::function<void(const Story&)>& present) {
     job.start(
-        [this, replayer = m_replayer, run = report, inquiry](const std::stop_token& stop) -> Result<Story> {
+        [this, replayer = m_replayer, run = m_launch, inquiry](const std::stop_token& stop) -> Result<Story> {
             Supervision supervision{stop};
             if (inquiry.kind == Inquiry::Kind::Writes)
                 supervision.onProgress = [&](double fraction) {
@@ -119,6 +121,8 @@ HistoryPanel::Story HistoryPanel::storyOfWrites(Answer answer, const Report& run
     std::string summary =
         fmt::format("{}{} had {}", buffer.name, formatIndex(buffer.shape, inquiry.element),
                     story.events.empty() ? "no writes" : counted(story.events.size() + answer.omittedEvents, "write"));
+    if (run.inProgram)
+        summary += " in " + nameOf(*run.inProgram);
     if (answer.omittedEvents > 0)
         summary += fmt::format("; the first {} and the last are listed", story.events.size() - 1);
     if (!story.events.empty() && !agreesWithRun(story.events.back(), buffer))
@@ -130,14 +134,14 @@ HistoryPanel::Story HistoryPanel::storyOfWrites(Answer answer, const Report& run
 HistoryPanel::Story HistoryPanel::storyOfPath(Answer answer, const Report& run) {
     const std::vector<std::string_view> source = split(run.request.source.text, '\n');
     Story story{std::move(answer.events), {}, {}, {}};
-    for (const Event& step : story.events) {
+    for (const Event& event : story.events) {
         const bool hasText =
-            step.location.file == run.request.source.path && size_t(step.location.line - 1) < source.size();
-        const std::string text = step.kind == Event::Kind::Line
-                                     ? std::string(hasText ? trimmed(source[size_t(step.location.line - 1)]) : "")
-                                     : "▸ " + describe(step, run);
-        story.lines << qt(fmt::format("{}:  {}{}", replaced(placeOf(step, run), "line ", ""), text,
-                                      step.sharedArrays.empty() ? "" : ": choose it to see the shared arrays"));
+            event.location.file == run.request.source.path && size_t(event.location.line - 1) < source.size();
+        const std::string text = event.kind == Event::Kind::Line
+                                     ? std::string(hasText ? trimmed(source[size_t(event.location.line - 1)]) : "")
+                                     : "▸ " + describe(event, run);
+        story.lines << qt(fmt::format("{}:  {}{}", replaced(placeOf(event, run), "line ", ""), text,
+                                      event.sharedArrays.empty() ? "" : ": choose it to see the shared arrays"));
     }
     if (answer.omittedEvents > 0)
         story.lines << tr("Only the first %1 are listed.").arg(qt(counted(story.events.size(), "step")));
@@ -150,6 +154,14 @@ void HistoryPanel::examine(const std::string& buffer, uint64_t element) {
     m_examined = {Inquiry::Kind::Writes, buffer, element};
     m_writes.show({});
     m_path.show({});
+    const Result<ReportPointer> launch = launchBehind(report, step, buffer);
+    if (!launch) {
+        job.stop();
+        m_title->setText(escaped(launch.error().message));
+        emit readsFound({});
+        return emit originFound(buffer, element, qt(launch.error().message));
+    }
+    m_launch = *launch;
     m_title->setText(tr("Replaying on the simulator…"));
     ask(*m_examined, [this, buffer, element](const Story& story) {
         m_title->setText(story.summary.toHtmlEscaped());
@@ -161,13 +173,13 @@ void HistoryPanel::examine(const std::string& buffer, uint64_t element) {
         const Event& last = story.events.back();
         emit originFound(
             buffer, element,
-            qt(fmt::format("From {}, {}", placeOf(last, *report), nameOf(last.thread, report->launch.geometry))));
+            qt(fmt::format("From {}, {}", placeOf(last, *m_launch), nameOf(last.thread, m_launch->launch.geometry))));
         m_writes.list->setCurrentIndex(m_writes.model->index(int(story.events.size()) - 1));
     });
 }
 
 void HistoryPanel::follow(ThreadId thread) {
-    const Geometry& geometry = report->launch.geometry;
+    const Geometry& geometry = m_launch->launch.geometry;
     m_thread->setText(qt(formatPosition(geometry.block.position(thread.thread))).mid(1).chopped(1));
     m_block->setText(qt(formatPosition(geometry.grid.position(thread.block))).mid(1).chopped(1));
     m_path.show({});
@@ -178,9 +190,9 @@ void HistoryPanel::follow(ThreadId thread) {
 }
 
 void HistoryPanel::followTypedThread() {
-    if (!report)
+    if (!m_launch)
         return complain(m_thread, tr("Run a kernel first."));
-    const Geometry& geometry = report->launch.geometry;
+    const Geometry& geometry = m_launch->launch.geometry;
     const auto thread = m_thread->text().isEmpty() ? 0 : indexIn(m_thread->text(), geometry.block);
     const auto block = m_block->text().isEmpty() ? 0 : indexIn(m_block->text(), geometry.grid);
     if (!thread)
@@ -195,12 +207,12 @@ void HistoryPanel::onWriteChosen(const Event& write) {
     follow(write.thread);
 }
 
-void HistoryPanel::onStepChosen(const Event& step) {
-    emit locationRequested(step.location);
-    if (step.kind != Event::Kind::Line && !step.isShared)
-        emit sharedArraysRequested(sharedArraysAt(step, *report));
-    if (const auto buffer = std::ranges::find(report->buffers, step.memory, &Buffer::name);
-        buffer != report->buffers.end() && !step.isShared)
-        emit elementRequested(buffer->name, step.offset / buffer->type.bytes);
+void HistoryPanel::onStepChosen(const Event& event) {
+    emit locationRequested(event.location);
+    if (event.kind != Event::Kind::Line && !event.isShared)
+        emit sharedArraysRequested(sharedArraysAt(event, *m_launch));
+    if (const auto buffer = std::ranges::find(m_launch->buffers, event.memory, &Buffer::name);
+        buffer != m_launch->buffers.end() && !event.isShared)
+        emit elementRequested(buffer->name, event.offset / buffer->type.bytes);
 }
 } // namespace wb

@@ -46,7 +46,7 @@ private:
     void follow(ThreadId thread);
     void followTypedThread();
     void onWriteChosen(const Event& write);
-    void onStepChosen(const Event& step);
+    void onStepChosen(const Event& event);
 
     QLabel* m_title;
     QLineEdit* m_thread;
@@ -54,6 +54,7 @@ private:
     Half m_writes;
     Half m_path;
     std::optional<Inquiry> m_examined;
+    ReportPointer m_launch; ///< That the lists are about: the run, or one launch of a program. May be null.
     std::shared_ptr<Replayer> m_replayer = std::make_shared<Replayer>();
 };
 } // namespace wb

@@ -8,9 +8,12 @@ namespace wb {
 /// A panel whose contents take work, which is done only while it can be seen.
 class OnDemandPanel : public QWidget {
 public:
-    void show(const ReportPointer& latest) {
-        if (std::exchange(report, latest) != latest)
-            invalidate();
+    void show(const ReportPointer& latest, size_t chosenStep = 0) {
+        if (report == latest && step == chosenStep)
+            return;
+        report = latest;
+        step = chosenStep;
+        invalidate();
     }
 
 protected:
@@ -25,6 +28,7 @@ protected:
     void showEvent(QShowEvent* /*event*/) override { fillIfSeen(); }
 
     ReportPointer report; ///< May be null.
+    size_t step = 0;      ///< In a program's timeline.
     LatestJob job;        ///< It outlives the members of a derived class, so its work must not use them.
 
 private:

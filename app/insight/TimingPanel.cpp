@@ -140,9 +140,7 @@ void TimingPanel::onPointChosen() {
     if (index < m_sweep.points.size())
         m_verdict->setText(!m_sweep.points[index].problem.empty() ? coloured(Theme::instance().of(Severity::Warning),
                                                                              escaped(m_sweep.points[index].problem))
-                           : !m_sweep.device.device.isGpu() ? tr("The results agree. Times are the simulator's own.")
-                           : m_sweep.best == index          ? tr("The fastest, and its results agree.")
-                                                            : tr("The results agree."));
+                                                                  : escaped(m_sweep.verdictOn(m_sweep.points[index])));
 }
 
 void TimingPanel::apply() {

@@ -7,6 +7,7 @@
 #include "app/inspect/ImageView.h"
 #include "app/inspect/PlotView.h"
 #include "app/inspect/StatisticsBar.h"
+#include "core/insight/ProgramLaunches.h"
 
 #include <QBuffer>
 #include <QFileDialog>
@@ -125,7 +126,7 @@ void Inspector::chooseView(ViewKind kind) {
     emit m_state.changed();
 }
 
-void Inspector::show(const QObject* owner, const std::vector<Buffer>& buffers, const ReportPointer& run,
+void Inspector::show(const QObject* owner, const std::vector<Buffer>& buffers, const ReportPointer& run, size_t step,
                      const QString& whyNone) {
     if (!m_memories.contains(owner))
         connect(owner, &QObject::destroyed, this, [this, owner] {
@@ -136,7 +137,9 @@ void Inspector::show(const QObject* owner, const std::vector<Buffer>& buffers, c
     m_placeholder->setText(whyNone);
     setCurrentIndex(buffers.empty() ? 0 : 1);
     const bool isNews = !areSame(memory.current, buffers);
-    const bool isSameRun = std::exchange(m_run, run) == run;
+    const bool isSameRun = m_run == run && m_step == step;
+    m_run = run;
+    m_step = step;
     if (std::exchange(m_memory, &memory) == &memory && !isNews && isSameRun)
         return;
     std::vector<Buffer> dropped;
@@ -185,7 +188,8 @@ void Inspector::showBuffer(int index) {
     if (const auto marked = m_marks.find(buffer.name); marked != m_marks.end())
         m_state.mark(marked->second);
     const auto recipe = byName(m_recipes, buffer.name);
-    m_overlay->offerFor(recipe ? m_run : nullptr);
+    const bool isOwn = m_run && size_t(index) < m_memory->current.size();
+    m_overlay->offerFor(isOwn ? launchBehind(m_run, m_step, buffer.name).value_or(nullptr) : nullptr);
     m_compare->setReferences(m_run, recipe && recipe->contents.kind != Contents::Kind::Keep ? recipe : std::nullopt,
                              byName(m_memory->previous, buffer.name));
 }

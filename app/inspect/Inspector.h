@@ -15,7 +15,7 @@ public:
     Inspector();
 
     /// `owner` tells whose buffers they are: settings and the previous run are remembered for each owner.
-    void show(const QObject* owner, const std::vector<Buffer>& buffers, const ReportPointer& run,
+    void show(const QObject* owner, const std::vector<Buffer>& buffers, const ReportPointer& run, size_t step,
               const QString& whyNone);
     /// Lists these after the run's own buffers, and shows one of them. With none, it takes them away again.
     void showSharedArrays(const std::vector<Buffer>& arrays);
@@ -53,6 +53,7 @@ private:
     std::map<const QObject*, Memory> m_memories;
     Memory* m_memory = nullptr;
     ReportPointer m_run;
+    size_t m_step = 0; ///< In a program's timeline.
     std::vector<BufferRecipe> m_recipes;
     std::vector<Buffer> m_sharedArrays;
     ElementSets m_marks;

@@ -11,7 +11,7 @@ class OverlayChoice : public QComboBox {
     Q_OBJECT
 public:
     explicit OverlayChoice(ViewState& state);
-    /// Call when the state has a new buffer. `run` is null if that is no buffer of a single launch.
+    /// Call when the state has a new buffer. `run` is null if no launch can be asked about that buffer.
     void offerFor(const ReportPointer& run);
 
 private:

@@ -14,6 +14,7 @@ public:
     void show(const ReportPointer& run);
     /// The buffers after the selected step; for a run without steps, its results.
     const std::vector<Buffer>& buffers() const { return m_buffers; }
+    size_t step() const { return size_t(std::max(m_list->currentIndex().row(), 0)); }
 
 signals:
     void stepChosen(const wb::Location& location);

@@ -48,8 +48,8 @@ void MainWindow::connectInsightPanels() {
 void MainWindow::refreshInsights(const Document& document) {
     if (m_shownRun.lock() != document.latestRun()) // the counts are those of another launch
         editor().findChild<HeatMargin*>()->clear();
-    m_history->show(document.latestRun());
-    m_costs->show(document.latestRun());
+    m_history->show(document.latestRun(), m_timeline->step());
+    m_costs->show(document.latestRun(), m_timeline->step());
     m_assembly->show(document.latestPlan());
     m_timing->show(document);
 }

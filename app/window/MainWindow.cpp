@@ -153,6 +153,7 @@ void MainWindow::connectProgramPanels() {
     connect(m_timeline, &TimelinePanel::launchRequested, this, &MainWindow::openLaunchAlone);
     connect(m_timeline, &TimelinePanel::stepChosen, this, [this](const Location& location) {
         showBuffers();
+        refreshInsights(*m_documents->current());
         showLine(location);
     });
 }
@@ -186,7 +187,7 @@ void MainWindow::showBuffers() {
         : run->isDeviceLost ? tr("The GPU's memory was lost with the kernel.\nRun on the simulator to see the arrays.")
         : run->isOk()       ? tr("This kernel has no arrays.")
                             : tr("The run ended without results.");
-    m_inspector->show(document, m_timeline->buffers(), run, whyNone);
+    m_inspector->show(document, m_timeline->buffers(), run, m_timeline->step(), whyNone);
 }
 
 void MainWindow::adopt(Document* document) {

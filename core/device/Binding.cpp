@@ -38,7 +38,7 @@ Result<> bindBuffers(BoundCall& launch, Device& device) {
         for (std::vector<std::byte>& parameter : launch.call.parameters)
             redirect(parameter, moves);
         for (const Binding& binding : launch.bindings)
-            if (!binding.buffer.written)
+            if (binding.mayHoldPointers)
                 redirect(binding.buffer.bytes.span(), moves);
     }
     for (const Binding& binding : launch.bindings)

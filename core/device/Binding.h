@@ -10,8 +10,9 @@ struct Binding {
     std::string symbol; ///< unless it is this variable,
     bool overwrites = true;
     uint64_t inputId = 0; ///< See Device::place.
-    /// If it is a copy of what lay here on another device, every pointer to that place is redirected.
+    /// If it is a copy of what lay here in another process, every pointer to that place is redirected:
     DeviceAddress formerAddress = 0;
+    bool mayHoldPointers = false; ///< those in the parameters, and those in such buffers.
 };
 
 struct BoundCall {

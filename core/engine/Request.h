@@ -57,6 +57,14 @@ struct Supervision {
     }
 };
 
+struct Report;
+using ReportPointer = std::shared_ptr<const Report>;
+
+struct LaunchInProgram {
+    ReportPointer program;
+    size_t step = 0; ///< Of its timeline.
+};
+
 /// All that is known after a request. Each part is there only if the request got that far.
 struct Report {
     Request request;
@@ -75,6 +83,7 @@ struct Report {
     Timeline timeline;
     SharedBytes arena; ///< The contents that the timeline refers to.
     std::vector<RecordedLaunch> recorded;
+    std::optional<LaunchInProgram> inProgram; ///< If this stands for one launch of a program.
     bool hasRun = false;
     bool isDeviceLost = false; ///< A kernel was cut short on a GPU, which leaves neither buffers nor a time.
     double kernelMs = 0;       ///< Simulator time is wall time, with the checks.
@@ -88,5 +97,4 @@ struct Report {
                    : readableTime(milliseconds) + (device.device.isGpu() ? " on the GPU" : " of simulator time");
     }
 };
-using ReportPointer = std::shared_ptr<const Report>;
 } // namespace wb

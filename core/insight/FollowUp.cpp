@@ -49,13 +49,6 @@ void merge(Findings& findings, Findings found) {
         std::erase_if(findings, [](const Finding& finding) { return finding.id == "unwritten-output"; });
 }
 
-// Only pointers into the program's own allocations are redirected. Any other is the GPU's, and means nothing here.
-bool followsStoredPointers(const LaunchOutcome& outcome) {
-    return std::ranges::any_of(outcome.findings, [](const Finding& finding) {
-        return isOneOf(finding.id, "host-pointer trap") || finding.topic == "wild-pointer";
-    });
-}
-
 class Checker {
 public:
     Checker(Replayer& replayer, const Report& run, double budgetSeconds, const Supervision& supervision)

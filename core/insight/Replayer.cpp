@@ -1,13 +1,15 @@
 #include "core/insight/Replayer.h"
 
 #include "core/device/GpuTable.h"
+#include "core/insight/ProgramLaunches.h"
 
 namespace wb {
 namespace {
 Result<BoundCall> launchOf(const Report& run, const LaunchOptions& options) {
     if (!run.compilation.kernel)
         return badInput("This needs a single launch. Choose one in the Timeline and open it alone.");
-    WB_TRY(launch, boundCallOf(*run.compilation.kernel, run.launch, run.inputs));
+    WB_TRY(launch,
+           run.inProgram ? boundCallOf(*run.inProgram) : boundCallOf(*run.compilation.kernel, run.launch, run.inputs));
     launch.call.options = options;
     return launch;
 }
@@ -27,6 +29,12 @@ std::string obstacleIn(const LaunchOutcome& outcome) {
     const std::string& feature = lack->facts.at("feature");
     return "it lacks " +
            (feature == "this instruction" ? fmt::format("an instruction on line {}", lack->location.line) : feature);
+}
+
+bool followsStoredPointers(const LaunchOutcome& outcome) {
+    return std::ranges::any_of(outcome.findings, [](const Finding& finding) {
+        return isOneOf(finding.id, "host-pointer trap") || finding.topic == "wild-pointer";
+    });
 }
 
 Replayer::Replayer() : m_worker(Worker::Kind::Runner, "simulator", Worker::Priority::Low) {}
@@ -60,6 +68,8 @@ Result<LaunchOutcome> Replayer::ask(const Report& run, const Inquiry& inquiry, d
                                 .inquiry = inquiry};
     WB_TRY(outcome, replay(run, options, supervision));
     WB_CHECK(checkSimulated(outcome));
+    if (run.inProgram && followsStoredPointers(outcome) && run.inProgram->program->isOk())
+        return cannotFollowPointers(*run.inProgram);
     return std::move(outcome);
 }
 

@@ -24,4 +24,6 @@ private:
 
 /// "it lacks textures and surfaces", or "" if nothing that the simulator lacks was reached.
 std::string obstacleIn(const LaunchOutcome& outcome);
+/// Of a program's launch. Only pointers to what was copied for the replay mean anything in it.
+bool followsStoredPointers(const LaunchOutcome& outcome);
 } // namespace wb

@@ -6,6 +6,10 @@ namespace wb {
 namespace {
 constexpr double trafficSeconds = 0.25;
 
+double ratioOf(const Timing& a, const Timing& b) {
+    return std::max(a.medianMs, b.medianMs) / std::min(a.medianMs, b.medianMs);
+}
+
 std::string gigabytesPerSecond(double bytesPerSecond) {
     return (bytesPerSecond < 1e11 ? fmt::format("{:.3g}", bytesPerSecond / 1e9)
                                   : groupedDigits(uint64_t(bytesPerSecond / 1e9))) +
@@ -46,10 +50,14 @@ Result<Speed> speedOf(Engine& engine, Replayer& replayer, const Report& run, dou
     return Speed{timing, movedBytesOf(replayer, run, trafficSeconds, stop)};
 }
 
+bool areAlike(const Timing& a, const Timing& b) {
+    return (a.lowMs <= b.highMs && b.lowMs <= a.highMs) || !(ratioOf(a, b) >= 1.01);
+}
+
 std::string describeChange(const Timing& now, const Timing& before) {
-    const double ratio = std::max(now.medianMs, before.medianMs) / std::min(now.medianMs, before.medianMs);
-    if ((now.lowMs <= before.highMs && before.lowMs <= now.highMs) || !(ratio >= 1.01))
+    if (areAlike(now, before))
         return "no change";
+    const double ratio = ratioOf(now, before);
     const bool isFaster = now.medianMs < before.medianMs;
     return ratio < 2 ? fmt::format("{:.0f}% {}", 100 * (ratio - 1), isFaster ? "faster" : "slower")
                      : fmt::format("{:.3g}× as {}", ratio, isFaster ? "fast" : "slow");

@@ -23,6 +23,8 @@ uint64_t movedBytesOf(Replayer& replayer, const Report& run, double budgetSecond
 /// Launches a GPU's run again and again for about `seconds`. The run's buffers stay as they are.
 Result<Speed> speedOf(Engine& engine, Replayer& replayer, const Report& run, double seconds,
                       const std::stop_token& stop);
-/// "12% faster", "3.1× as slow", or "no change" where the spreads overlap.
+/// Their spreads overlap, or their medians lie within 1%.
+bool areAlike(const Timing& a, const Timing& b);
+/// "12% faster", "3.1× as slow" or "no change".
 std::string describeChange(const Timing& now, const Timing& before);
 } // namespace wb

@@ -1,6 +1,7 @@
 #include "core/insight/Sweep.h"
 
 #include "core/buffer/Summary.h"
+#include "core/insight/Speed.h"
 #include "core/support/Text.h"
 
 namespace wb {
@@ -109,6 +110,21 @@ Result<std::vector<SweepAxis>> parseSweep(std::string_view text) {
 double Sweep::barOf(const SweepPoint& point) const {
     const auto timeOf = [](const SweepPoint& any) { return any.timing ? any.timing->medianMs : 0; };
     return point.timing ? timeOf(point) / timeOf(*std::ranges::max_element(points, {}, timeOf)) : 0;
+}
+
+std::string Sweep::verdictOn(const SweepPoint& point) const {
+    if (!best)
+        return "The results agree. Times are the simulator's own.";
+    const SweepPoint& fastest = points[*best];
+    const auto keepsUp = [&](const SweepPoint& any) {
+        return any.problem.empty() && areAlike(any.timing.value(), fastest.timing.value());
+    };
+    if (!keepsUp(point))
+        return fmt::format("The results agree. Against the fastest: {}.",
+                           describeChange(point.timing.value(), fastest.timing.value()));
+    const auto others = uint64_t(std::ranges::count_if(points, keepsUp) - 1);
+    return others == 0 ? "The fastest, and its results agree."
+                       : fmt::format("The fastest, level with {}. Its results agree.", counted(others, "other"));
 }
 
 void adoptSweptValues(LaunchSpec& launch, const SweepPoint& point, const std::vector<SweepAxis>& axes) {

@@ -24,6 +24,8 @@ struct Sweep {
 
     /// A point's time as a fraction of the slowest, for drawing it. 0 if it has none.
     double barOf(const SweepPoint& point) const;
+    /// For a point that has no problem.
+    std::string verdictOn(const SweepPoint& point) const;
 };
 
 /// Sets in `launch` what the sweep varied, and nothing else.

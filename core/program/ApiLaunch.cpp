@@ -1,4 +1,4 @@
-// The runtime's calls that launch kernels and ask about them.
+// The runtime's calls that launch kernels.
 #include "core/program/Runtime.h"
 #include "core/support/Text.h"
 
@@ -17,20 +17,6 @@ struct PendingCall {
     Parameters parameters;
 };
 thread_local PendingCall pendingCall;
-
-const ProgramKernel* kernelAt(Runtime& runtime, const void* address, Site site) {
-    const uintptr_t offset = reinterpret_cast<uintptr_t>(address) - runtime.libraryBase(address);
-    for (const ProgramKernel& kernel : runtime.request.program.kernels)
-        if (offset - kernel.stubOffset < kernel.stubBytes)
-            return &kernel;
-    runtime.fail(cudaErrorInvalidDeviceFunction,
-                 {.id = "invalid-launch",
-                  .location = Runtime::locationOf(site),
-                  .message = "This is not a __global__ function.",
-                  .topic = "not-a-kernel"},
-                 true);
-    return nullptr;
-}
 
 bool isReadableByHost(void* pointer) {
     char byte = 0;
@@ -64,10 +50,14 @@ public:
         Timeline::Step step{.kind = Timeline::Step::Kind::Launch,
                             .location = m_location,
                             .kernel = m_signature.name,
-                            .geometry = m_call.geometry};
-        if (m_runtime.isPoisoned() || !examineArguments(step))
+                            .geometry = m_call.geometry,
+                            .symbol = m_call.symbol};
+        if (m_runtime.isPoisoned())
             return cudaSuccess;
-        const Result<LaunchOutcome> outcome = moveManagedVariables(true).and_then([&] {
+        const Result<> moved = moveManagedVariables(true); // first, so that the snapshots have what the host wrote
+        if (!examineArguments(step))
+            return cudaSuccess;
+        const Result<LaunchOutcome> outcome = moved.and_then([&] {
             offerToRecorder();
             return m_runtime.device.launch(m_call, {});
         });
@@ -85,6 +75,7 @@ public:
         step.text = fmt::format("{}<<<{}, {}>>>: {}{}", m_signature.name, formatExtent(m_call.geometry.grid),
                                 formatExtent(m_call.geometry.block), readableTime(outcome->kernelMs),
                                 m_runtime.request.device.isGpu() ? "" : " of simulator time");
+        step.parameters = std::move(m_call.parameters);
         m_runtime.memory.record(std::move(step));
         return refusal;
     }
@@ -203,7 +194,8 @@ private:
 
     Result<> moveManagedVariables(bool toDevice) {
         for (const DeviceVariable& variable : m_runtime.request.program.variables)
-            if (const Block* block = variable.isManaged ? blockOf(m_runtime, variable, m_location) : nullptr) {
+            if (Block* block = variable.isManaged ? blockOf(m_runtime, variable, m_location) : nullptr) {
+                block->isSnapshotCurrent = false;
                 const std::span shadow(
                     reinterpret_cast<std::byte*>(m_runtime.libraryBase(nullptr) + variable.shadowOffset),
                     variable.bytes);
@@ -260,22 +252,6 @@ cudaError_t start(Runtime& runtime, const ProgramKernel& kernel, Parameters para
         .launch();
 }
 
-int mostThreadsOf(const KernelResources& resources) {
-    return resources.maxThreads > 0 ? resources.maxThreads : mostThreadsFor(resources.registers);
-}
-
-template <typename Action>
-cudaError_t withKernel(const void* address, Site site, Action action) {
-    const Runtime::Call runtime;
-    const ProgramKernel* kernel = kernelAt(*runtime, address, site);
-    return kernel ? action(*runtime, *kernel) : cudaErrorInvalidDeviceFunction;
-}
-
-int blocksPerSm(const Runtime& runtime, const ProgramKernel& kernel, int threads, size_t sharedBytes) {
-    return occupancyOf(needsOf({{}, {uint32_t(threads)}, sharedBytes}, kernel.compiled.resources),
-                       runtime.request.device)
-        .blocksPerSm;
-}
 } // namespace
 
 void warpbench::takeArguments(const void* const* values, const size_t* sizes, size_t count, const void* insideKernel) {
@@ -304,61 +280,5 @@ cudaError_t warpbench::launchKernel(const void* address, dim3 grid, dim3 block, 
         if (const CallSite* call = runtime.callAt(site); error != cudaSuccess && !(call && call->dropsResult))
             runtime.lastError(false); // the program has the code in its hands
         return error;
-    });
-}
-
-cudaError_t warpbench::describeKernel(cudaFuncAttributes* attributes, const void* address, Site site) {
-    return withKernel(address, site, [&](Runtime& runtime, const ProgramKernel& kernel) {
-        const KernelResources& resources = kernel.compiled.resources;
-        const int architecture = runtime.request.device.architecture;
-        const int allowed =
-            runtime.allowedSharedBytes.try_emplace(&kernel, int(hardware::defaultSharedBytes) - resources.sharedBytes)
-                .first->second;
-        *attributes = {size_t(resources.sharedBytes),
-                       0,
-                       size_t(resources.stackBytes),
-                       mostThreadsOf(resources),
-                       resources.registers,
-                       architecture,
-                       architecture,
-                       allowed};
-        return runtime.status();
-    });
-}
-
-cudaError_t warpbench::setKernelAttribute(const void* address, cudaFuncAttribute attribute, int value, Site site) {
-    return withKernel(address, site, [&](Runtime& runtime, const ProgramKernel& kernel) {
-        const int most = runtime.request.device.limits.sharedBytesPerBlock - kernel.compiled.resources.sharedBytes;
-        if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize)
-            return runtime.status();
-        if (value < 0 || value > most)
-            return runtime.failCall(
-                cudaErrorInvalidValue, site,
-                fmt::format("This kernel can have at most {} bytes of dynamic shared memory, not {}.", most, value));
-        runtime.allowedSharedBytes[&kernel] = value;
-        return runtime.status();
-    });
-}
-
-cudaError_t warpbench::residentBlocks(int* blocks, const void* address, int threads, size_t sharedBytes, Site site) {
-    return withKernel(address, site, [&](Runtime& runtime, const ProgramKernel& kernel) {
-        *blocks = blocksPerSm(runtime, kernel, threads, sharedBytes);
-        return runtime.status();
-    });
-}
-
-cudaError_t warpbench::bestBlockSize(int* leastGrid, int* threads, const void* address, size_t sharedBytes, int limit,
-                                     Site site) {
-    return withKernel(address, site, [&](Runtime& runtime, const ProgramKernel& kernel) {
-        int bestBlocks = *threads = 0;
-        const int most = std::min(mostThreadsOf(kernel.compiled.resources), limit > 0 ? limit : INT32_MAX);
-        for (int size = most; size > 0; size = (size - 1) / int(warpSize) * int(warpSize))
-            if (const int blocks = blocksPerSm(runtime, kernel, size, sharedBytes);
-                blocks * size > bestBlocks * *threads) {
-                bestBlocks = blocks;
-                *threads = size;
-            }
-        *leastGrid = bestBlocks * runtime.request.device.smCount;
-        return runtime.status();
     });
 }

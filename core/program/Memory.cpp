@@ -14,7 +14,8 @@ std::string Memory::uniqueName(const std::string& wanted) {
 Block& Memory::add(Block block, std::string name, const std::optional<ElementType>& type) {
     block.index = uint32_t(timeline.allocations.size());
     block.hasType = type.has_value();
-    timeline.allocations.push_back({std::move(name), type.value_or(ElementType::of(Scalar::U8)), block.bytes});
+    timeline.allocations.push_back(
+        {std::move(name), type.value_or(ElementType::of(Scalar::U8)), block.bytes, 0, block.address});
     // A GPU hands out freed addresses again.
     if (Block* overlapped = find(reinterpret_cast<void*>(block.address)); overlapped && overlapped->freedAt)
         m_blocks.erase(overlapped->address);

@@ -95,7 +95,8 @@ void Recorder::offer(Device& device, Memory& memory, const KernelCall& call,
         const auto variable = std::ranges::find(variables, block, [](const auto& entry) { return entry.second; });
         recorded.bindings.push_back({.buffer = *buffer,
                                      .symbol = variable != variables.end() ? variable->first : "",
-                                     .formerAddress = block->address});
+                                     .formerAddress = block->address,
+                                     .mayHoldPointers = !buffer->written});
     }
     m_room = room;
     m_roomForRepeats = roomForRepeats;

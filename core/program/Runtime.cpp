@@ -90,12 +90,27 @@ ProgramReply Runtime::finish(int exitStatus) {
     return {m_findings, std::move(memory.timeline), exitStatus, kernelMs, recorder.launches()};
 }
 
+const ProgramKernel* kernelAt(Runtime& runtime, const void* address, Site site) {
+    const uintptr_t offset = reinterpret_cast<uintptr_t>(address) - runtime.libraryBase(address);
+    for (const ProgramKernel& kernel : runtime.request.program.kernels)
+        if (offset - kernel.stubOffset < kernel.stubBytes)
+            return &kernel;
+    runtime.fail(cudaErrorInvalidDeviceFunction,
+                 {.id = "invalid-launch",
+                  .location = Runtime::locationOf(site),
+                  .message = "This is not a __global__ function.",
+                  .topic = "not-a-kernel"},
+                 true);
+    return nullptr;
+}
+
 Block* blockOf(Runtime& runtime, const DeviceVariable& variable, const Location& use) {
     Block*& block = runtime.variables[variable.name];
     if (const auto address = block ? Result<DeviceAddress>() : runtime.device.addressOf(variable.symbol);
         !block && address) {
         block = &runtime.memory.add({.address = *address, .bytes = variable.bytes, .isVariable = true}, variable.name,
                                     variable.element);
+        runtime.memory.timeline.allocations[block->index].symbol = variable.symbol;
         runtime.memory.record({Timeline::Step::Kind::Copy,
                                use,
                                fmt::format("{} starts from its initializer", variable.name),

@@ -69,4 +69,13 @@ private:
 
 /// The block of a device variable. It is entered in the timeline when first used.
 Block* blockOf(Runtime& runtime, const DeviceVariable& variable, const Location& use);
+/// The kernel whose stub lies there. If there is none, the call at `site` has failed.
+const ProgramKernel* kernelAt(Runtime& runtime, const void* address, Site site);
+
+template <typename Action>
+cudaError_t withKernel(const void* address, Site site, Action action) {
+    const Runtime::Call runtime;
+    const ProgramKernel* kernel = kernelAt(*runtime, address, site);
+    return kernel ? action(*runtime, *kernel) : cudaErrorInvalidDeviceFunction;
+}
 } // namespace wb::program

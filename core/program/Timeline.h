@@ -14,6 +14,8 @@ struct Timeline {
         ElementType type;
         uint64_t bytes = 0;
         uint64_t pitch = 0;
+        uint64_t address = 0;
+        std::string symbol; ///< Of a device variable.
     };
     /// An allocation's contents from some step on.
     struct Change {
@@ -36,6 +38,8 @@ struct Timeline {
         std::string kernel;
         Geometry geometry;
         std::vector<Input> inputs;
+        std::string symbol;
+        std::vector<std::vector<std::byte>> parameters;
     };
 
     std::vector<Allocation> allocations;

@@ -108,6 +108,24 @@ Shape extentsAfter(Tokens tokens, const std::string& name, const KernelHints& hi
     }
     return std::ranges::count(extents, 0) == 0 ? extents : Shape();
 }
+
+void addShared(const Translation& translation, CXCursor kernel, const IndexFlow* flow, KernelHints& hints) {
+    std::vector<CXCursor> variables = descendantsOf(kernel, CXCursor_VarDecl);
+    std::ranges::copy(translation.declarations(), std::back_inserter(variables));
+    for (const CXCursor& variable : variables) {
+        if (!hasChild(variable, CXCursor_CUDASharedAttr))
+            continue;
+        CXType type = clang_getCursorType(variable);
+        hints.hasDynamicShared |= type.kind == CXType_IncompleteArray;
+        Shape extents = peelExtents(type);
+        if (extents.empty())
+            extents = extentsAfter(translation.tokensOf(variable), nameOf(variable), hints);
+        if (const auto element = elementTypeOf(type))
+            hints.sharedVariables.push_back({.name = nameOf(variable), .element = *element, .innerShape = extents});
+        if (!extents.empty() && flow && flow->isIndexedByThread(nameOf(variable)))
+            hints.sharedArrays.push_back(extents);
+    }
+}
 } // namespace
 
 std::set<std::string_view> namesUsedBy(const Translation& translation, CXCursor kernel) {
@@ -153,21 +171,13 @@ KernelHints hintsOf(const Translation& translation, CXCursor kernel, const Signa
     if (containsToken(body, "meta_group_rank"))
         for (KernelHints::Bound& bound : hints.bounds)
             bound.dependsOn |= depends::perWarp;
-    std::vector<CXCursor> variables = descendantsOf(kernel, CXCursor_VarDecl);
-    std::ranges::copy(translation.declarations(), std::back_inserter(variables));
-    for (const CXCursor& variable : variables) {
-        if (!hasChild(variable, CXCursor_CUDASharedAttr))
-            continue;
-        CXType type = clang_getCursorType(variable);
-        hints.hasDynamicShared |= type.kind == CXType_IncompleteArray;
-        Shape extents = peelExtents(type);
-        if (extents.empty())
-            extents = extentsAfter(translation.tokensOf(variable), nameOf(variable), hints);
-        if (const auto element = elementTypeOf(type))
-            hints.sharedVariables.push_back({.name = nameOf(variable), .element = *element, .innerShape = extents});
-        if (!extents.empty() && flow.isIndexedByThread(nameOf(variable)))
-            hints.sharedArrays.push_back(extents);
-    }
+    addShared(translation, kernel, &flow, hints);
+    return hints;
+}
+
+KernelHints sharedHintsOf(const Translation& translation, CXCursor kernel) {
+    KernelHints hints;
+    addShared(translation, kernel, nullptr, hints);
     return hints;
 }
 } // namespace wb

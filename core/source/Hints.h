@@ -11,4 +11,6 @@ std::string constantProbes(const Translation& translation, const std::set<std::s
 /// `probed` is the source parsed again with the probes, if there were any.
 KernelHints hintsOf(const Translation& translation, CXCursor kernel, const Signature& signature,
                     const Translation* probed);
+/// Only those on shared variables, which is all that a program's launches need.
+KernelHints sharedHintsOf(const Translation& translation, CXCursor kernel);
 } // namespace wb

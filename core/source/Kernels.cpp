@@ -239,8 +239,8 @@ static Result<Signature> describe(const Translation& translation, const KernelCh
         function = clang_getPointeeType(clang_getCanonicalType(clang_getCursorType(probed->declarations().back())));
     WB_CHECK(addParameters(kernel.declaration, clang_getCanonicalType(function), signature));
     addVariables(translation, usedNames, signature.arguments);
-    if (withHints)
-        signature.hints = hintsOf(translation, kernel.declaration, signature, probed.get());
+    signature.hints = withHints ? hintsOf(translation, kernel.declaration, signature, probed.get())
+                                : sharedHintsOf(translation, kernel.declaration);
     return signature;
 }
 

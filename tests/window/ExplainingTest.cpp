@@ -69,6 +69,81 @@ TEST_F(Explaining, AnElementLeadsToItsWriterAndWhatThatRead) {
     EXPECT_THAT(linesOf("Path"), Contains("5:  ▸ read in[97, 98] = 12514"));
 }
 
+TEST_F(Explaining, AProgramsElementLeadsToTheLaunchThatWroteIt) {
+    runKernel(R"(__managed__ int factor = 1;
+__global__ void fill(int* out) { out[threadIdx.x] = threadIdx.x * factor; }
+__global__ void gather(int* in, int* out) { out[threadIdx.x] = in[threadIdx.x * 8]; }
+int main() {
+    int *all, *some; factor = 3;
+    cudaMalloc(&all, 1200);
+    cudaMalloc(&some, 128);
+    fill<<<1, 256>>>(all + 10);
+    gather<<<1, 32>>>(all + 10, some);
+    cudaMemset(all, 0, 4);
+})",
+              {});
+    const auto examine = [&](const char* buffer, uint64_t element) {
+        auto& strip = *window->findChild<ThumbnailStrip*>();
+        strip.setCurrentItem(strip.findItems(buffer, Qt::MatchExactly).at(0));
+        view().select(element);
+    };
+    press(Qt::Key_5);
+    examine("some", 2);
+    EXPECT_THAT(linesOf("Writes"), ElementsAre("48, line 3, thread (2,0,0) of block (0,0,0)"));
+    EXPECT_EQ(textOf("History title"), "some[2] had 1 write in gather on line 9.");
+    EXPECT_THAT(linesOf("Path"), Contains("3:  ▸ read all[26] = 48"));
+    photograph("program-history");
+    examine("all", 26);
+    EXPECT_THAT(textOf("History title"), HasSubstr("No kernel was given all since line 10"));
+
+    choose("Timeline", "gather");
+    EXPECT_THAT(linesOf("Writes"), ElementsAre("48, line 2, thread (16,0,0) of block (0,0,0)"));
+    find<QComboBox>("Colour by").setCurrentText("By warp");
+    waitFor([&] { return view().hasOverlay(); });
+    EXPECT_EQ(view().series().at(10 + 70), 2);
+
+    press(Qt::Key_6);
+    waitFor([&] { return textOf("Costs account").find("gather on line 9") != std::string::npos; });
+    EXPECT_THAT(find<QTreeWidget>("Costs").findItems("3", Qt::MatchExactly).at(0)->child(0)->text(0).toStdString(),
+                HasSubstr("all moves 8× the sectors needed"));
+    photograph("program-costs");
+}
+
+TEST_F(Explaining, AProgramsSharedArraysKeepTheirShape) {
+    runKernel(R"(__global__ void k(float* out) {
+    __shared__ float tile[32][32];
+    tile[threadIdx.x][1] = threadIdx.x;
+    __syncthreads();
+    out[threadIdx.x] = tile[31 - threadIdx.x][1];
+}
+int main() { float* out; cudaMallocManaged(&out, 128); k<<<1, 32>>>(out); cudaDeviceSynchronize(); cudaFree(out); })",
+              {});
+    view().select(4);
+    EXPECT_THAT(linesOf("Path"), Contains("5:  ▸ read tile[27, 1] = 27"));
+}
+
+TEST_F(Explaining, AProgramsLaunchIsNotReplayedWithoutWhatItsPointersLeadTo) {
+    for (const char* kernel :
+         {"struct Row { int* values; };\n__global__ void k(Row* row, int* out) { *out = *row->values; }",
+          "typedef int* Row;\n__global__ void k(Row* row, int* out) { *out = **row; }"}) {
+        const std::string program = std::string(kernel) + R"(
+int main() {
+    int *values, *out;
+    Row* row;
+    cudaMalloc(&values, 4);
+    cudaMalloc(&row, 8);
+    cudaMalloc(&out, 4);
+    cudaMemset(values, 1, 4);
+    cudaMemcpy(row, &values, 8, cudaMemcpyHostToDevice);
+    k<<<1, 1>>>(row, out);
+})";
+        runKernel(program.c_str(), {});
+        press(Qt::Key_6);
+        waitFor([&] { return textOf("Costs account").find("line 11") != std::string::npos; });
+        EXPECT_THAT(textOf("Costs account"), HasSubstr("follows pointers"));
+    }
+}
+
 TEST_F(Explaining, AtomicsAreListedInOrderAndCounted) {
     runKernel("__global__ void k(int* bins) { atomicAdd(bins + threadIdx.x / 3, 5); }",
               {{"Grid", "1"}, {"Block", "7"}, {"bins", "zeros[4]"}});

@@ -1,5 +1,5 @@
-// The bytes behind a bandwidth are counted on the simulator, so a plan stands in for the GPU's run.
 #include "core/insight/Speed.h"
+#include "core/insight/Sweep.h"
 
 #include <gtest/gtest.h>
 
@@ -7,6 +7,7 @@ namespace wb {
 namespace {
 constexpr uint64_t threads = 1 << 16;
 
+// They are counted on the simulator, so a plan stands in for the GPU's run.
 uint64_t bytesMovedBy(const std::string& body, const std::string& grid = "256", double budgetSeconds = 0) {
     const Request request{
         .goal = Request::Goal::Plan,
@@ -31,6 +32,15 @@ TEST(MovedBytes, WhatIsSkippedDoesNotCount) {
 
 TEST(MovedBytes, ASampleIsScaledUpToNoMoreThanItSpans) {
     EXPECT_EQ(bytesMovedBy("if (a[i % 4096] > 0) b[0] = 1;", "4096 * 100000", 0.2), 4 * 4096);
+}
+
+TEST(Sweeps, TimesWithinTheSpreadAreLevel) {
+    const auto point = [](double median) { return SweepPoint{.timing = Timing{median, median - 0.1, median + 0.1}}; };
+    Sweep sweep{.points = {point(2), point(2.1), point(3)}, .best = 0};
+    EXPECT_EQ(sweep.verdictOn(sweep.points[1]), "The fastest, level with 1 other. Its results agree.");
+    EXPECT_EQ(sweep.verdictOn(sweep.points[2]), "The results agree. Against the fastest: 50% slower.");
+    sweep.points[1].problem = "It differs.";
+    EXPECT_EQ(sweep.verdictOn(sweep.points[0]), "The fastest, and its results agree.");
 }
 } // namespace
 } // namespace wb
