@@ -93,7 +93,7 @@ std::string nameOf(const LaunchInProgram& launch) {
 }
 
 tl::unexpected<Error> cannotFollowPointers(const LaunchInProgram& launch) {
-    return fail(ErrorCode::Unavailable, "{} cannot be replayed: it follows pointers that lie in GPU memory.",
+    return fail(ErrorCode::Unavailable, "{} cannot be replayed: it follows pointers to memory that was not kept.",
                 nameOf(launch));
 }
 
