@@ -9,12 +9,28 @@
 #include "core/sim/ptx/Parser.h"
 #include "core/support/Text.h"
 
+#include <link.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
 namespace wb {
 namespace {
 using namespace sim;
+
+#ifdef __clang__
+// For AVX-512, Clang loads the canonical NaN under a mask. An empty mask never faults that page in, and until something
+// else does, each such load takes the processor's slow path: floats were 50 times slower in one run of 15.
+void mapConstants() {
+    const auto mapProgram = [](dl_phdr_info* program, size_t, void*) {
+        for (const auto& segment : std::span(program->dlpi_phdr, program->dlpi_phnum))
+            if (const uintptr_t skipped = segment.p_vaddr % 4096; segment.p_type == PT_LOAD && segment.p_flags == PF_R)
+                madvise(reinterpret_cast<void*>(program->dlpi_addr + segment.p_vaddr - skipped),
+                        segment.p_memsz + skipped, MADV_POPULATE_READ);
+        return 1; // the libraries follow
+    };
+    dl_iterate_phdr(mapProgram, nullptr);
+}
+#endif
 
 class Simulator final : public Device {
 public:
@@ -264,6 +280,9 @@ std::unique_ptr<Device> makeSimulator(int architecture) {
 }
 
 void warmUpSimulator() {
+#ifdef __clang__
+    mapConstants();
+#endif
     tbb::parallel_for(0, tbb::this_task_arena::max_concurrency(), [](int) { sim::opTable(); });
 }
 } // namespace wb
