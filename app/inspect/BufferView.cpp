@@ -96,7 +96,7 @@ std::vector<double> Axis::ticks(double pixelsApart, bool wholeNumbers) const {
 
 QRectF areaWithinAxes(const QWidget& widget) {
     const QFontMetrics metrics = widget.fontMetrics();
-    return QRectF(widget.rect()).adjusted(metrics.horizontalAdvance("-8.8e+88") + 6, 12, -16, -metrics.height() - 8);
+    return QRectF(widget.rect()).adjusted(metrics.horizontalAdvance("-0.888888") + 6, 12, -16, -metrics.height() - 8);
 }
 
 void drawAxes(QPainter& painter, const Axis& x, const Axis& y, bool wholeX, bool wholeY) {
@@ -109,8 +109,11 @@ void drawAxes(QPainter& painter, const Axis& x, const Axis& y, bool wholeX, bool
         painter.setPen(Theme::tinted(Theme::instance().line(), 0.6F));
         painter.drawLine(QLineF(x.start, y.pixelOf(value), x.end, y.pixelOf(value)));
         painter.setPen(Theme::instance().muted());
+        int digits = 7;
+        while (digits > 2 && painter.fontMetrics().horizontalAdvance(label(value, wholeY, digits)) > x.start - 5)
+            --digits;
         painter.drawText(QRectF(0, y.pixelOf(value) - textHeight, x.start - 5, 2 * textHeight),
-                         Qt::AlignRight | Qt::AlignVCenter, label(value, wholeY, 7));
+                         Qt::AlignRight | Qt::AlignVCenter, label(value, wholeY, digits));
     }
     painter.setPen(Theme::instance().muted());
     painter.drawLine(QLineF(x.start, y.start, x.end, y.start));

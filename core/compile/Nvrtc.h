@@ -12,6 +12,8 @@ struct NvrtcOutput {
     std::vector<std::string> symbols; ///< One for each name expression.
 };
 
+class Standby;
+
 /// The text, after a #line that gives it its own name and numbers.
 std::string withLineMark(const Source& file);
 
@@ -30,13 +32,17 @@ public:
     std::string objectionTo(const CompileOptions& options) const;
 
     /// The first file is the main one. The others can be included by their paths. With a `preamble` of its first
-    /// directives, even an empty one, all up to there is precompiled, or taken from the time before.
+    /// directives, even an empty one, all up to there is precompiled, or taken from the time before, and the next
+    /// compilation is begun.
     NvrtcOutput compile(const std::vector<Source>& files, const std::vector<std::string>& nameExpressions,
                         const CompileOptions& options, const std::optional<std::string>& preamble = {}) const;
 
 private:
     struct Functions;
     std::vector<std::string> flagsFor(const CompileOptions& options) const;
+    NvrtcOutput compileWithHeader(const std::string& head, const std::vector<Source>& files,
+                                  const std::vector<std::string>& nameExpressions,
+                                  const std::vector<std::string>& flags) const;
     NvrtcOutput compileAfter(const std::string& head, const std::vector<Source>& files,
                              const std::vector<std::string>& nameExpressions,
                              const std::vector<std::string>& flags) const;
@@ -46,5 +52,6 @@ private:
     std::vector<int> m_architectures;
     std::shared_ptr<Functions> m_functions;
     mutable LibraryHeaders m_headers;
+    mutable std::shared_ptr<Standby> m_standby;
 };
 } // namespace wb

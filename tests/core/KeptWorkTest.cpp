@@ -29,6 +29,32 @@ TEST(KeptWork, AChangedHeaderOrDataFileIsNeverServedFromBefore) {
     EXPECT_EQ(result(), 520);
 }
 
+TEST(KeptWork, ACompilationBegunAheadGivesWhatAFreshOneDoes) {
+    const auto outcomeOf = [](Engine& engine, const std::string& text, bool expectsMore) {
+        const Report report = engine
+                                  .handle({.source = {"/k.cu", text},
+                                           .launch = {"", "1", "1", "0", {{"v", "zeros[1]"}}},
+                                           .device = "sim",
+                                           .expectsMore = expectsMore})
+                                  .value();
+        std::string outcome = report.output + (report.buffers.empty() ? "" : report.buffers[0].text(0));
+        for (const Finding& finding : report.findings)
+            outcome += fmt::format("\n{}:{}:{} {}", finding.location.file, finding.location.line,
+                                   finding.location.column, finding.message);
+        return outcome;
+    };
+    Engine warm;
+    Engine fresh;
+    for (const char* edit : {"*v = 7; }", "printf(\"%s %d\", __FILE__, __LINE__); }", "v[1] = 1; }", "int unused; }",
+                             "*v = unknown; }", "*v = 1;", "} /* open", "}\n#if 1", "assert(*v); }", "*v = 2; } // \\",
+                             "}\nstatic __device__ int idle() { return 1; }", "}\nstatic __device__ int spare;",
+                             "}\nstatic inline __device__ int idle() { return 1; }", "}\nconstexpr int spare = 1;"}) {
+        const std::string head = "__global__ void k(int* v) {\n";
+        EXPECT_EQ(outcomeOf(warm, head + "*v = 5; }", true), "5");
+        EXPECT_EQ(outcomeOf(warm, head + edit, true), outcomeOf(fresh, head + edit, false)) << edit;
+    }
+}
+
 TEST(KeptWork, PrecompiledHeadersKeepLinesAndMacros) {
     Engine engine;
     const auto handle = [&](const std::string& head, const std::string& body) {
