@@ -122,7 +122,10 @@ void RunBar::show(const Document& document) {
         kernels << wholeProgram;
     for (const std::string& kernel : plan ? plan->compilation.outline.kernels : std::vector<std::string>())
         kernels << qt(kernel);
-    if (std::exchange(m_listedKernels, kernels) != kernels) {
+    QStringList listed;
+    for (int index = 0; index < m_kernels->count(); ++index)
+        listed << m_kernels->itemText(index);
+    if (listed != kernels) {
         m_kernels->clear();
         m_kernels->addItems(kernels);
     }

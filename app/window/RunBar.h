@@ -25,7 +25,6 @@ private:
     void askForTimeLimit();
 
     RunController& m_controller;
-    QStringList m_listedKernels;
     QComboBox* m_kernels;
     QComboBox* m_devices;
     QComboBox* m_architectures;

@@ -9,7 +9,6 @@ struct DeviceChoice {
     std::string reason;       ///< Why this device and this architecture, in a sentence.
     int driverVersion = 0;    ///< 0 for the simulator.
 
-    /// Follows a time, so that the simulator's is never taken for a GPU's.
     /// "NVIDIA H100 · sm_90"
     std::string title() const { return device.name + " · " + architecture; }
 };

@@ -90,7 +90,7 @@ struct Report {
     double compileMs = 0;
 
     bool isOk() const { return !hasErrors(findings) && launch.errors.empty(); }
-    /// "12 µs on the GPU", or "3 ms of simulator time".
+    /// "12 µs on the GPU" or "3 ms of simulator time", so that one is never taken for the other.
     std::string timeText(double milliseconds) const {
         return isDeviceLost
                    ? "cut short on the GPU"

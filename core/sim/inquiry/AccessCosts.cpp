@@ -1,6 +1,5 @@
 #include "core/sim/inquiry/AccessCosts.h"
 
-#include <bitset>
 #include <span>
 
 namespace wb::sim {
@@ -100,14 +99,10 @@ void addJoinedWavefronts(const Access& access, MemoryCost& cost) {
 
 /// The first lane for each bank.
 LaneMask nextTurn(const Access& access, LaneMask waiting) {
-    LaneMask turn = 0;
-    std::bitset<banks> isTaken;
-    for (const uint32_t lane : Lanes{waiting})
-        if (const uint32_t bank = access.offsets[lane] / bankBytes % banks; !isTaken[bank]) {
-            isTaken[bank] = true;
-            turn |= laneBit(lane);
-        }
-    return turn;
+    std::array<bool, banks> isTaken{};
+    return lanesWhere(waiting, [&](uint32_t lane) {
+        return !std::exchange(isTaken[access.offsets[lane] / bankBytes % banks], true);
+    });
 }
 
 // A bank updates its word for one lane at a time, and comparing takes a wavefront of its own. The unit knows neither
