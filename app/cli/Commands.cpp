@@ -49,7 +49,7 @@ void noteMismatch(const Buffer& buffer, const Buffer& expected, const std::strin
     const auto comparison = compare(buffer, expected, tolerance);
     if (!comparison || comparison->differing > 0)
         findings.push_back(
-            {.id = "mismatch",
+            {.id = FindingId::Mismatch,
              .message = comparison ? describe(*comparison, buffer, expected) : comparison.error().message,
              .facts = {{"name", buffer.name}, {"file", origin}}});
 }
@@ -117,7 +117,7 @@ Result<int> run(const Options& options) {
         if (profile)
             insights.profile = *profile;
         else
-            report.findings.push_back({.id = "unavailable", .message = profile.error().message});
+            report.findings.push_back({.id = FindingId::Unavailable, .message = profile.error().message});
     }
     if (options.comparesWithSimulator && !report.buffers.empty())
         WB_CHECK(compareWithSimulator(replayer, report, options.tolerance));
@@ -202,7 +202,7 @@ Result<int> doctor(const Options& options) {
 
 int reportWrongCall(const Options& options, const Error& error) {
     if (options.printsJson)
-        printJson(Findings{{.id = "wrong-call", .message = error.message, .explanation = error.message}});
+        printJson(Findings{{.id = FindingId::WrongCall, .message = error.message, .explanation = error.message}});
     fmt::print(stderr, "warpbench: {}\n", error.message);
     return wrongCall;
 }

@@ -18,7 +18,7 @@ Json jsonOf(Dim3 extent) {
 }
 
 Json jsonOf(const Finding& finding) {
-    Json json{{"id", finding.id}, {"severity", nameOf(finding.severity)}};
+    Json json{{"id", nameOf(finding.id)}, {"severity", nameOf(finding.severity)}};
     json.update(jsonOf(finding.location));
     json.update({{"message", finding.message},
                  {"explanation", finding.explanation},

@@ -150,7 +150,8 @@ void printFindings(const Findings& findings, const Source& source) {
         printWrapped(
             trimmed(std::string_view(finding.explanation).substr(repeatsSummary ? finding.summary.size() : 0)));
         if (!contains(finding.explanation, finding.message))
-            printWrapped(fmt::format("{} said: {}", finding.id == "log" ? "The log" : "The compiler", finding.message));
+            printWrapped(
+                fmt::format("{} said: {}", finding.id == FindingId::Log ? "The log" : "The compiler", finding.message));
         for (const RelatedLocation& related : finding.related)
             fmt::print("  {}{}\n", placeOf(related.location), related.note);
     }

@@ -80,7 +80,7 @@ bool FindingMarks::eventFilter(QObject* /*watched*/, QEvent* event) {
 void FindingMarks::underline(const Finding& finding) {
     const long lineEnd = m_editor->SendScintilla(Sci::SCI_GETLINEENDPOSITION, finding.location.line - 1);
     // A check at run time knows its statement, and not the word within it.
-    const bool marksWord = finding.id.starts_with("compile-") && finding.location.column > 0;
+    const bool marksWord = isFromCompiler(finding) && finding.location.column > 0;
     const long start = std::max(
         std::min(long(m_editor->positionOf({{}, finding.location.line, marksWord ? finding.location.column : 0})),
                  lineEnd - 1),

@@ -60,8 +60,8 @@ QString ExplanationView::htmlOf(const Finding& finding) {
         m_links.push_back(related.location);
     }
     if (!explanation.contains(qt(finding.message)))
-        html += captioned(finding.id == "log" ? tr("Line %1 of the log").arg(finding.location.line)
-                                              : tr("The compiler's words"),
+        html += captioned(finding.id == FindingId::Log ? tr("Line %1 of the log").arg(finding.location.line)
+                                                       : tr("The compiler's words"),
                           finding.message);
     const CatalogueEntry* entry = Catalogue::instance().find(finding.topic);
     if (entry && entry->examples.size() == 2 && entry->examples[0].language == "cuda" &&

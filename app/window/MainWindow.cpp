@@ -234,8 +234,8 @@ void MainWindow::refresh() {
     m_problems->show(findings, document->path());
     m_problems->setFixesAllowed(document->areFindingsCurrent());
     // Without NVRTC nothing works, so the way out is offered at once, but only once.
-    if (std::ranges::count(findings, "no-compiler", &Finding::id) > 0 && m_controller.settings().architecture.empty() &&
-        !std::exchange(m_hasOfferedNvrtc, true))
+    if (std::ranges::count(findings, FindingId::NoCompiler, &Finding::id) > 0 &&
+        m_controller.settings().architecture.empty() && !std::exchange(m_hasOfferedNvrtc, true))
         showSetup();
     updateTab(*m_lowerTabs, m_problems, findings.empty() ? tr("Problems") : tr("Problems (%1)").arg(findings.size()),
               true);

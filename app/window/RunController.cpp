@@ -14,9 +14,10 @@ constexpr double slowestTimedUnaskedMs = 50; // the next run has to wait for a t
 
 // In the window, a wrong call is one more thing for the Problems list.
 Report reportOf(const Error& error) {
-    return {
-        .findings = {
-            {.id = "wrong-call", .message = error.message, .summary = error.message, .explanation = error.message}}};
+    return {.findings = {{.id = FindingId::WrongCall,
+                          .message = error.message,
+                          .summary = error.message,
+                          .explanation = error.message}}};
 }
 
 void listLaunchErrors(Report& report) {

@@ -55,8 +55,8 @@ Result<Buffer> readRaw(const Path& path, const ElementType& type) {
 }
 
 Result<Buffer> suggestCast(Result<Buffer> conversion) {
-    if (!conversion && conversion.error().message.starts_with("At "))
-        conversion.error().message += " To convert it all the same, write cast(@FILE).";
+    if (!conversion && conversion.error().code == ErrorCode::LosesValues)
+        return badInput("{} To convert it all the same, write cast(@FILE).", conversion.error().message);
     return conversion;
 }
 

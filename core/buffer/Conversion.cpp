@@ -28,7 +28,8 @@ Result<Buffer> filled(const Shape& scalarShape, const ElementType& type, Loss lo
             if (const auto stored =
                     storeConverted(type.fields[field].scalar, buffer.address(element, field), value, wasInteger, loss);
                 !stored)
-                return badInput("At {}, {}", formatIndex(scalarShape, index), stored.error().message);
+                return fail(ErrorCode::LosesValues, "At {}, {}", formatIndex(scalarShape, index),
+                            stored.error().message);
         }
     return buffer;
 }

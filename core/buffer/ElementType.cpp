@@ -14,8 +14,8 @@ uint32_t bytesOf(Scalar scalar) {
 }
 
 const char* nameOf(Scalar scalar) {
-    constexpr std::array names{"bool",  "int8",   "uint8", "int16",    "uint16", "int32", "uint32",
-                               "int64", "uint64", "half",  "bfloat16", "float",  "double"};
+    constexpr std::array names{"bool",   "int8",     "uint8",    "int16", "uint16",   "int32", "uint32", "int64",
+                               "uint64", "fp8_e4m3", "fp8_e5m2", "half",  "bfloat16", "float", "double"};
     return names[size_t(scalar)];
 }
 
@@ -32,7 +32,7 @@ Result<> storeScalar(Scalar scalar, std::byte* at, Exact value) {
             converted = T(value);
         } else {
             converted = T(double(value));
-            if (std::isinf(double(converted)) && !std::isinf(value))
+            if (std::isfinite(value) && !std::isfinite(double(converted))) // E4M3 overflows to NaN
                 return false;
         }
         std::memcpy(at, &converted, sizeof converted);

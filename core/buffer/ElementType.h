@@ -9,17 +9,17 @@
 #include <vector>
 
 namespace wb {
-enum class Scalar { Bool, I8, U8, I16, U16, I32, U32, I64, U64, F16, BF16, F32, F64 };
+enum class Scalar { Bool, I8, U8, I16, U16, I32, U32, I64, U64, E4M3, E5M2, F16, BF16, F32, F64 };
 
 /// Holds every value of every Scalar exactly, 64-bit integers included.
 using Exact = long double;
 
-template <const FloatFormat& format>
-struct Float16 {
-    uint16_t bits = 0;
+template <const FloatFormat& format, typename Bits>
+struct NarrowFloat {
+    Bits bits = 0;
 
-    Float16() = default;
-    explicit Float16(double value) : bits(uint16_t(format.encode(value))) {}
+    NarrowFloat() = default;
+    explicit NarrowFloat(double value) : bits(Bits(format.encode(value))) {}
     operator double() const { return format.decode(bits); }
 };
 
@@ -34,8 +34,10 @@ decltype(auto) visitScalar(Scalar scalar, Visitor&& visitor) {
     case Scalar::U32: return visitor(uint32_t());
     case Scalar::I64: return visitor(int64_t());
     case Scalar::U64: return visitor(uint64_t());
-    case Scalar::F16: return visitor(Float16<halfFormat>());
-    case Scalar::BF16: return visitor(Float16<bfloat16Format>());
+    case Scalar::E4M3: return visitor(NarrowFloat<e4m3Format, uint8_t>());
+    case Scalar::E5M2: return visitor(NarrowFloat<e5m2Format, uint8_t>());
+    case Scalar::F16: return visitor(NarrowFloat<halfFormat, uint16_t>());
+    case Scalar::BF16: return visitor(NarrowFloat<bfloat16Format, uint16_t>());
     case Scalar::F32: return visitor(float());
     case Scalar::F64: return visitor(double());
     default: return visitor(uint8_t());
@@ -52,7 +54,7 @@ T loadAs(const std::byte* at) {
 uint32_t bytesOf(Scalar scalar);
 const char* nameOf(Scalar scalar);
 inline bool isFloat(Scalar scalar) {
-    return scalar >= Scalar::F16;
+    return scalar >= Scalar::E4M3;
 }
 
 Exact loadScalar(Scalar scalar, const std::byte* at);

@@ -12,8 +12,9 @@
 namespace wb {
 namespace {
 constexpr std::string_view magic = "\x93NUMPY";
-constexpr std::array<std::string_view, 13> typeCodes{"b1", "i1", "u1", "i2", "u2", "i4", "u4",
-                                                     "i8", "u8", "f2", "",   "f4", "f8"}; // by Scalar
+// By Scalar. NumPy has no fp8 and no bfloat16.
+constexpr std::array<std::string_view, 15> typeCodes{"b1", "i1", "u1", "i2", "u2", "i4", "u4", "i8",
+                                                     "u8", "",   "",   "f2", "",   "f4", "f8"};
 constexpr uint32_t longestHeader = 1 << 20;
 
 struct Header {
@@ -165,10 +166,11 @@ Result<> writeNpy(const Path& path, const Buffer& buffer) {
     const auto& fields = buffer.type.fields;
     const bool hasOneScalar =
         std::ranges::all_of(fields, [&](const Field& field) { return field.scalar == fields[0].scalar; });
-    if (std::ranges::count(fields, Scalar::BF16, &Field::scalar) > 0 || (hasOneScalar && !buffer.type.isUniform())) {
+    const auto isUnknownToNumpy = [](const Field& field) { return typeCodes[size_t(field.scalar)].empty(); };
+    if (std::ranges::any_of(fields, isUnknownToNumpy) || (hasOneScalar && !buffer.type.isUniform())) {
         ElementType packed{buffer.type.name, 0, fields};
         for (Field& field : packed.fields) {
-            field.scalar = field.scalar == Scalar::BF16 ? Scalar::F32 : field.scalar;
+            field.scalar = isUnknownToNumpy(field) ? Scalar::F32 : field.scalar;
             field.offset = std::exchange(packed.bytes, packed.bytes + bytesOf(field.scalar));
         }
         WB_TRY(plain, converted(buffer, packed, Loss::Allow));

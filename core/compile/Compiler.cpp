@@ -74,14 +74,14 @@ Result<Compilation> Compiler::compile(const CompileRequest& request) {
     WB_TRY(translation, Translation::parse(request.source, request.options));
     if (const std::optional<Location> place = translation->whereNestedTooDeeply())
         return Compilation{
-            .findings = {{.id = "compile-limit",
+            .findings = {{.id = FindingId::CompileLimit,
                           .location = *place,
                           .message = fmt::format("Brackets are nested more than {} deep, which is the limit.",
                                                  limits::nesting)}}};
     Compilation compilation{outlineOf(*translation)};
     const auto nvrtc = Nvrtc::choose(request.options);
     if (!nvrtc) {
-        compilation.findings.push_back({.id = "no-compiler", .message = nvrtc.error().message});
+        compilation.findings.push_back({.id = FindingId::NoCompiler, .message = nvrtc.error().message});
         return compilation;
     }
     compilation.nvrtcVersion = (*nvrtc)->version();
@@ -110,11 +110,11 @@ Result<Compilation> Compiler::compile(const CompileRequest& request) {
         compilation.kernel = compiledKernel(*signature, output);
     if (compilation.kernel && compilation.kernel->resources.parameterBytes != signature->parameterBytes) {
         compilation.kernel.reset();
-        compilation.whyNoKernel = {.id = "unsupported-parameter",
+        compilation.whyNoKernel = {.id = FindingId::UnsupportedParameter,
                                    .location = signature->location,
                                    .message = "Warpbench cannot work out the layout of this kernel's parameters."};
     } else if (!signature)
-        compilation.whyNoKernel = {.id = kernel ? "unsupported-parameter" : "no-kernel",
+        compilation.whyNoKernel = {.id = kernel ? FindingId::UnsupportedParameter : FindingId::NoKernel,
                                    .location = kernel ? translation->locationOf(kernel->declaration) : Location(),
                                    .message = signature.error().message};
     return compilation;

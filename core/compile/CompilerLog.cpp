@@ -36,7 +36,7 @@ Finding assemblerFinding(const ModuleImage& image, int ptxLine, std::string mess
     });
     if (!symbol.empty())
         message = replaced(message, symbol, demangled(symbol));
-    return {.id = "compile-error", .location = location, .message = std::move(message)};
+    return {.id = FindingId::CompileError, .location = location, .message = std::move(message)};
 }
 
 class LogReader {
@@ -61,7 +61,7 @@ public:
         close();
         if (RE2::FullMatch(text, placed, &location.file, &location.line, &kind, &message)) {
             const bool isWarning = kind == "warning";
-            m_findings.push_back({.id = isWarning ? "compile-warning" : "compile-error",
+            m_findings.push_back({.id = isWarning ? FindingId::CompileWarning : FindingId::CompileError,
                                   .severity = isWarning ? Severity::Warning : Severity::Error,
                                   .location = location,
                                   .message = message});
@@ -70,7 +70,7 @@ public:
             if (!contains(message, "aborted due to errors") && m_findings.size() < mostFindings)
                 m_findings.push_back(assemblerFinding(m_image, parseNumber<int>(ptxLine).value_or(0), message));
         } else if (RE2::FullMatch(text, unplaced, &message)) {
-            m_findings.push_back({.id = "compile-error", .message = message});
+            m_findings.push_back({.id = FindingId::CompileError, .message = message});
         }
     }
 
@@ -127,7 +127,7 @@ Findings findingsOf(const NvrtcOutput& output) {
         reader.read(line);
     Findings findings = reader.finish();
     if (!output.succeeded && !hasErrors(findings))
-        findings.push_back({.id = "compile-error", .message = std::string(trimmed(output.log))});
+        findings.push_back({.id = FindingId::CompileError, .message = std::string(trimmed(output.log))});
     return findings;
 }
 

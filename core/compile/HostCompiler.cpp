@@ -83,9 +83,9 @@ Result<HostBuild> build(const std::string& compiler, const HostHalf& half, const
 HostBuild buildHost(const HostHalf& half, const CompileOptions& options, int cudaVersion) {
     const std::string compiler = findHostCompiler();
     if (compiler.empty())
-        return {{{.id = "no-host-compiler",
+        return {{{.id = FindingId::NoHostCompiler,
                   .message = "This file has a main(), and no C++ compiler was found to build it."}}};
     const Result<HostBuild> built = build(compiler, half, options, cudaVersion);
-    return built ? *built : HostBuild{{{.id = "unavailable", .message = built.error().message}}};
+    return built ? *built : HostBuild{{{.id = FindingId::Unavailable, .message = built.error().message}}};
 }
 } // namespace wb

@@ -28,7 +28,7 @@ Findings findingsOfHostLog(std::string_view log, const std::vector<Source>& file
             findings.back().related.push_back({location, message});
         if (error.empty())
             continue;
-        Finding finding{.id = "compile-error", .location = latestUsers, .message = message};
+        Finding finding{.id = FindingId::CompileError, .location = latestUsers, .message = message};
         const auto match = Catalogue::instance().match(Catalogue::Source::Host, message);
         if (match) {
             finding.topic = match->entry->topic;
@@ -42,7 +42,7 @@ Findings findingsOfHostLog(std::string_view log, const std::vector<Source>& file
             findings.back().related.push_back({finding.location, "follows from it: " + message});
     }
     if (findings.empty())
-        findings.push_back({.id = "compile-error", .message = std::string(trimmed(log))});
+        findings.push_back({.id = FindingId::CompileError, .message = std::string(trimmed(log))});
     return findings;
 }
 } // namespace wb

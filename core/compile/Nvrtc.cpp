@@ -1,6 +1,5 @@
 #include "core/compile/Nvrtc.h"
 
-#include "core/compile/Standby.h"
 #include "core/device/DeviceInfo.h"
 #include "core/support/SharedLibrary.h"
 #include "core/support/Text.h"
@@ -47,10 +46,6 @@ bool mayUseRuntimeOrTextures(const std::vector<Source>& files, const CompileOpti
     static const RE2 signs(R"((?i)cuda|\btex|\bsurf|<<<|##|include\s*<)", RE2::Latin1);
     return RE2::PartialMatch(joined(options.defines, " "), signs) ||
            std::ranges::any_of(files, [](const Source& file) { return RE2::PartialMatch(file.text, signs); });
-}
-
-bool isFlawless(const NvrtcOutput& output) {
-    return output.succeeded && !contains(output.log, "warning");
 }
 
 std::string untilNul(std::string text) {
@@ -162,7 +157,6 @@ NvrtcOutput Nvrtc::compile(const std::vector<Source>& files, const std::vector<s
         if (!contains(output.log, "catastrophic error") && !contains(output.log, mainName))
             return output;
     }
-    m_standby.reset();
     return compileAfter(prelude, files, nameExpressions, flags);
 }
 
@@ -170,27 +164,11 @@ NvrtcOutput Nvrtc::compileWithHeader(const std::string& head, const std::vector<
                                      const std::vector<std::string>& nameExpressions,
                                      const std::vector<std::string>& flags) const {
     const std::string headerKey = head + joined(flags, " ");
-    const auto allFlags = [&] {
-        std::vector<std::string> all = flags;
-        // That warning says that the #line after the preamble ends the header, as intended.
-        all.insert(all.end(), {"--pch-messages=false", "--diag-suppress=20283", m_headers.flagFor(headerKey)});
-        return all;
-    };
-    std::string key = fmt::format("{}\n{}\n{}\n", headerKey, joined(nameExpressions, "\n"), files[0].path);
-    for (const Source& header : std::span(files).subspan(1))
-        key += withLineMark(header);
-
-    NvrtcOutput output = m_standby && m_standby->key == key ? m_standby->finish(withLineMark(files[0])) : NvrtcOutput();
-    m_standby.reset();
-    if (!isFlawless(output)) { // messages are placed properly only in a text that is not included
-        output = compileAfter(head, files, nameExpressions, allFlags());
-        m_headers.adopt(headerKey);
-    }
-    if (const std::vector<std::string> next = allFlags(); isFlawless(output) && next.back().starts_with("--use-pch"))
-        m_standby = Standby::start(key, [this, head, sources = files, nameExpressions, next](std::string text) mutable {
-            sources[0].text = std::move(text);
-            return compileAfter(head, sources, nameExpressions, next);
-        });
+    std::vector<std::string> allFlags = flags;
+    // That warning says that the #line after the preamble ends the header, as intended.
+    allFlags.insert(allFlags.end(), {"--pch-messages=false", "--diag-suppress=20283", m_headers.flagFor(headerKey)});
+    NvrtcOutput output = compileAfter(head, files, nameExpressions, allFlags);
+    m_headers.adopt(headerKey);
     return output;
 }
 

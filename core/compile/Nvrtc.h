@@ -12,8 +12,6 @@ struct NvrtcOutput {
     std::vector<std::string> symbols; ///< One for each name expression.
 };
 
-class Standby;
-
 /// The text, after a #line that gives it its own name and numbers.
 std::string withLineMark(const Source& file);
 
@@ -32,8 +30,7 @@ public:
     std::string objectionTo(const CompileOptions& options) const;
 
     /// The first file is the main one. The others can be included by their paths. With a `preamble` of its first
-    /// directives, even an empty one, all up to there is precompiled, or taken from the time before, and the next
-    /// compilation is begun.
+    /// directives, even an empty one, all up to there is precompiled, or taken from the time before.
     NvrtcOutput compile(const std::vector<Source>& files, const std::vector<std::string>& nameExpressions,
                         const CompileOptions& options, const std::optional<std::string>& preamble = {}) const;
 
@@ -52,6 +49,5 @@ private:
     std::vector<int> m_architectures;
     std::shared_ptr<Functions> m_functions;
     mutable LibraryHeaders m_headers;
-    mutable std::shared_ptr<Standby> m_standby;
 };
 } // namespace wb

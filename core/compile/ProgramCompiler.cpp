@@ -128,7 +128,7 @@ void Compiler::compileProgram(const CompileRequest& request, const Translation& 
                                                  });
         lambda != stubs.end()) {
         compilation.findings.push_back(
-            {.id = "local-type-in-launch",
+            {.id = FindingId::LocalTypeInLaunch,
              .location = translation.locationOf(lambda->choice.declaration),
              .message = "This kernel is launched with a lambda, or with a type that is declared inside a function."});
         return;

@@ -13,7 +13,7 @@ struct LaunchOptions {
     /// 0 stands for the default, which on the simulator counts from the end of the latest block.
     double timeoutSeconds = 0;
     bool checks = true; ///< For races and uninitialized reads. Bounds are always checked.
-    bool trial = false; ///< Simulator: run a sample of the blocks, and report footprints instead of findings.
+    bool trial = false; ///< Simulator: run a sample of the blocks, and let them reach past their buffers' ends.
     /// Simulator: take the first, the last and then scattered blocks, and stop after this long with no complaint.
     double budgetSeconds = 0;
     Inquiry inquiry; ///< Simulator.
@@ -26,10 +26,14 @@ struct KernelCall {
     LaunchOptions options;
 };
 
-/// How a trial used one buffer.
+/// How a trial used one buffer or shared array.
 struct Footprint {
-    std::string buffer;
-    uint64_t endBytes = 0; ///< Just past the furthest access, whether or not that was inside.
+    enum class Of { Buffer, SharedArray, DynamicShared };
+    std::string name;
+    Of of = Of::Buffer;
+    uint64_t bytes = 0;        ///< That it has.
+    uint64_t writtenBytes = 0; ///< Each counts once.
+    uint64_t endBytes = 0;     ///< Just past the furthest access, whether or not that was inside.
     bool read = false;
     bool written = false;
     bool readFirst = false; ///< Something was read that the kernel had not written.
@@ -42,6 +46,7 @@ struct LaunchOutcome {
     double kernelMs = 0;
     bool completed = false; ///< Every thread ran to its end.
     std::vector<Footprint> footprints;
+    uint64_t accesses = 0;       ///< Of a trial, lane by lane: a measure of its work that is the same on every machine.
     uint64_t finishedBlocks = 0; ///< Simulator.
     Answer answer;
 };

@@ -1,5 +1,6 @@
 #pragma once
 #include "core/device/DeviceInfo.h"
+#include "core/explain/FindingId.h"
 
 #include <vector>
 
@@ -9,6 +10,6 @@ struct GpuSurvey {
     int driverVersion = 0; ///< The newest CUDA that it supports: 13000. 0 without a driver.
     std::vector<DeviceInfo> gpus;
     std::string problem; ///< Why there is no GPU, as a clause: "no NVIDIA driver is installed".
-    std::string topic;   ///< The catalogue entry for that.
+    FindingId cause = FindingId::NoDriver;
 };
 } // namespace wb

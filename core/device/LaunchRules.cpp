@@ -8,7 +8,7 @@
 namespace wb {
 namespace {
 Finding invalidLaunch(const char* topic, const char* field, std::string message) {
-    return {.id = "invalid-launch", .message = std::move(message), .topic = topic, .facts = {{"field", field}}};
+    return {.id = FindingId::InvalidLaunch, .message = std::move(message), .topic = topic, .facts = {{"field", field}}};
 }
 
 std::optional<Finding> checkAxes(const char* field, Dim3 extent, Dim3 limit) {

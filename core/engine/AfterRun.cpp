@@ -17,7 +17,7 @@ Findings findUnwritten(const std::vector<Buffer>& buffers) {
                 : fmt::format("{} of the {} of {} {} never written. The first is {}{}.", groupedDigits(count),
                               counted(buffer.count(), "element"), buffer.name, count == 1 ? "was" : "were", buffer.name,
                               formatIndex(buffer.shape, first));
-        findings.push_back({.id = "unwritten-output",
+        findings.push_back({.id = FindingId::UnwrittenOutput,
                             .severity = Severity::Warning,
                             .message = message,
                             .facts = {{"name", buffer.name}}});
@@ -26,15 +26,16 @@ Findings findUnwritten(const std::vector<Buffer>& buffers) {
 }
 
 void noteGuesses(Finding& finding, const LaunchSpec& given, const InferredLaunch& inferred) {
-    if (!isOneOf(finding.id,
-                 "out-of-bounds unwritten-output uninitialized-read assert timeout race warp-mask misaligned"))
+    if (!isAnyOf(finding.id, FindingId::OutOfBounds, FindingId::UnwrittenOutput, FindingId::UninitializedRead,
+                 FindingId::Assert, FindingId::Timeout, FindingId::Race, FindingId::WarpMask, FindingId::Misaligned))
         return;
     std::vector<std::string> keys{field::grid, field::block};
     if (finding.topic == "out-of-bounds-dynamic-shared")
         keys.emplace_back(field::shared);
     const auto named = finding.facts.find("name");
     for (const auto& [name, text] : inferred.spec.arguments)
-        if (finding.id != "race" && (named == finding.facts.end() || name == named->second || !Contents::parse(text)))
+        if (finding.id != FindingId::Race &&
+            (named == finding.facts.end() || name == named->second || !Contents::parse(text)))
             keys.push_back(name);
     std::vector<std::string> guesses;
     for (const std::string& key : keys)

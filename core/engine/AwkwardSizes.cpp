@@ -42,7 +42,7 @@ Result<Findings> tryAwkwardSizes(Engine& engine, Request request, const Supervis
         return plan.findings;
     Findings findings;
     if (sizes.empty())
-        findings.push_back({.id = "awkward-sizes",
+        findings.push_back({.id = FindingId::AwkwardSizes,
                             .severity = Severity::Note,
                             .message = "This kernel has no size among its arguments, so there is none to vary."});
 
@@ -64,12 +64,12 @@ Result<Findings> tryAwkwardSizes(Engine& engine, Request request, const Supervis
         }
         WB_TRY(report, engine.handle(request, supervision));
         std::erase_if(report.findings, [](const Finding& finding) {
-            return finding.severity == Severity::Note || finding.id == "compile-warning";
+            return finding.severity == Severity::Note || finding.id == FindingId::CompileWarning;
         });
         const auto worst = std::ranges::min_element(report.findings, {}, &Finding::severity);
         const bool isBroken = worst != report.findings.end();
         Finding finding = isBroken ? *worst
-                                   : Finding{.id = "awkward-sizes",
+                                   : Finding{.id = FindingId::AwkwardSizes,
                                              .severity = Severity::Note,
                                              .message = report.hasRun ? "no problems." : "the launch cannot be made."};
         finding.message = fmt::format("With {}: {}", joined(settings, ", "), finding.message);

@@ -25,7 +25,7 @@ Finding mismatchWith(const DeviceInfo& gpu, int driverVersion, const std::vector
         });
     std::vector<std::string> objections(toolkits.size());
     std::ranges::transform(toolkits, objections.begin(), &ToolkitReport::objection);
-    return {.id = blamesDriver ? "driver-too-old" : "gpu-not-supported",
+    return {.id = blamesDriver ? FindingId::DriverTooOld : FindingId::GpuNotSupported,
             .message = fmt::format("The {} cannot be used. {}.", gpu.name, joined(objections, ". "))};
 }
 
@@ -37,7 +37,7 @@ void checkHeaders(Diagnosis& diagnosis) {
     diagnosis.seriesToFetch = used.toolkit.major;
     const std::string found = headers == 0 ? "no CUDA headers" : "the headers of CUDA " + formatCudaVersion(headers);
     diagnosis.findings.push_back(
-        {.id = "mixed-toolkits",
+        {.id = FindingId::MixedToolkits,
          .severity = Severity::Warning,
          .message =
              fmt::format("NVRTC {} has {} beside it, so cuda_fp16.h, cooperative groups and CUB cannot be included.",
@@ -53,8 +53,8 @@ Diagnosis diagnose(Engine& engine) {
     chooseToolkit(diagnosis, engine);
     if (survey.gpus.empty())
         diagnosis.findings.push_back(
-            {.id = survey.topic,
-             .severity = survey.topic == "no-driver" ? Severity::Note : Severity::Warning,
+            {.id = survey.cause,
+             .severity = survey.cause == FindingId::NoDriver ? Severity::Note : Severity::Warning,
              .message = fmt::format("Kernels run on the simulator, because {}.", survey.problem)});
 
     if (!diagnosis.usedToolkit) {
@@ -74,10 +74,10 @@ Diagnosis diagnose(Engine& engine) {
     if (diagnosis.usedToolkit)
         checkHeaders(diagnosis);
     else
-        diagnosis.findings.push_back({.id = "no-compiler", .message = "No usable NVRTC was found."});
+        diagnosis.findings.push_back({.id = FindingId::NoCompiler, .message = "No usable NVRTC was found."});
     if (diagnosis.hostCompiler.empty())
         diagnosis.findings.push_back(
-            {.id = "no-host-compiler", .severity = Severity::Note, .message = "No C++ compiler was found."});
+            {.id = FindingId::NoHostCompiler, .severity = Severity::Note, .message = "No C++ compiler was found."});
     explain(diagnosis.findings);
     return diagnosis;
 }

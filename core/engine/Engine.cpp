@@ -33,9 +33,9 @@ Result<> checkRequest(const Request& request) {
 }
 
 Finding findingOf(const Error& error) {
-    return {.id = error.code == ErrorCode::WorkerDied  ? "worker-died"
-                  : error.code == ErrorCode::OverLimit ? "compile-limit"
-                                                       : "unavailable",
+    return {.id = error.code == ErrorCode::WorkerDied  ? FindingId::WorkerDied
+                  : error.code == ErrorCode::OverLimit ? FindingId::CompileLimit
+                                                       : FindingId::Unavailable,
             .message = error.message};
 }
 } // namespace
@@ -49,7 +49,7 @@ GpuSurvey Engine::survey(bool withFreeMemory) {
         m_survey = *answer;
     return answer ? *answer
                   : GpuSurvey{.problem = "asking the driver failed: " + answer.error().message,
-                              .topic = "driver-does-not-start"};
+                              .cause = FindingId::DriverDoesNotStart};
 }
 
 Result<std::vector<ToolkitReport>> Engine::toolkits(const CompileOptions& options) {
@@ -78,7 +78,7 @@ Result<Report> Engine::handle(const Request& request, const Supervision& supervi
     const Result<> outcome = advance(request, supervision, report);
     if (supervision.stop.stop_requested())
         return fail(ErrorCode::Cancelled, "Stopped.");
-    if (!outcome && outcome.error().code == ErrorCode::BadInput)
+    if (!outcome && (outcome.error().code == ErrorCode::BadInput || outcome.error().code == ErrorCode::LosesValues))
         return tl::unexpected(outcome.error());
     if (!outcome)
         report.findings.push_back(findingOf(outcome.error()));
@@ -141,7 +141,7 @@ Result<> Engine::compile(const Request& request, const std::stop_token& stop, Re
     if (const RepairedText repaired = request.repairs ? repairPaste(job.source.text) : RepairedText();
         !repaired.changes.empty()) {
         job.source.text = repaired.text;
-        report.findings.push_back({.id = "repaired",
+        report.findings.push_back({.id = FindingId::Repaired,
                                    .severity = Severity::Note,
                                    .location = {job.source.path, repaired.changes[0].line, 0},
                                    .message = "Repaired: " + repaired.summary() + "."});
@@ -153,7 +153,7 @@ Result<> Engine::compile(const Request& request, const std::stop_token& stop, Re
     if (hasErrors(report.findings) || report.compilation.outline.kernels.empty())
         if (const RepairedText repairable = repairPaste(job.source.text); !repairable.changes.empty())
             report.findings.insert(report.findings.begin(),
-                                   {.id = "paste-damage",
+                                   {.id = FindingId::PasteDamage,
                                     .severity = Severity::Warning,
                                     .location = {job.source.path, repairable.changes[0].line, 0},
                                     .message = "This text was damaged on its way here: " + repairable.summary() + "."});

@@ -24,7 +24,7 @@ Result<> Engine::runProgram(const Request& request, const Supervision& supervisi
                        report.arena,
                        request.snapshots == Request::Snapshots::EveryStep};
     job.arguments.insert(job.arguments.end(), request.programArguments.begin(), request.programArguments.end());
-    Worker::Patience patience{supervision.stop};
+    Worker::Patience patience{.stop = supervision.stop, .role = "program"};
     if (request.options.timeoutSeconds > 0) // a little longer, so that an endless kernel is reported on its own line
         patience.limit =
             std::chrono::milliseconds(int64_t(std::min(request.options.timeoutSeconds, 1e6) * 1000) + 1500);
@@ -41,16 +41,15 @@ Result<> Engine::runProgram(const Request& request, const Supervision& supervisi
     report.errorOutput = std::move(output.texts[1]);
     if (output.wasCapped)
         report.findings.push_back(
-            {.id = "output-capped",
+            {.id = FindingId::OutputCapped,
              .severity = Severity::Note,
              .message = fmt::format("The output was cut off after {}.", readableBytes(limits::outputBytes))});
     if (!reply && reply.error().code == ErrorCode::TimedOut)
         report.findings.push_back(
-            {.id = "timeout",
+            {.id = FindingId::Timeout,
              .message = fmt::format("The program was still running after {:g} s.", request.options.timeoutSeconds)});
     else if (!reply && reply.error().code == ErrorCode::WorkerDied)
-        report.findings.push_back(
-            {.id = "host-crash", .message = replaced(reply.error().message, "process that runs kernels", "program")});
+        report.findings.push_back({.id = FindingId::HostCrash, .message = reply.error().message});
     else
         WB_CHECK(reply);
     if (!reply)
@@ -65,7 +64,8 @@ Result<> Engine::runProgram(const Request& request, const Supervision& supervisi
         report.buffers = report.timeline.buffersAfter(report.timeline.steps.size() - 1, report.arena);
     if (reply->exitStatus != 0 && !hasErrors(report.findings))
         report.findings.push_back(
-            {.id = "exit-status", .message = fmt::format("The program ended with exit status {}.", reply->exitStatus)});
+            {.id = FindingId::ExitStatus,
+             .message = fmt::format("The program ended with exit status {}.", reply->exitStatus)});
     return {};
 }
 } // namespace wb

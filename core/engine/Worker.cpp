@@ -84,7 +84,7 @@ void Worker::abandon() {
     std::thread([process = m_process] { waitpid(process, nullptr, 0); }).detach();
 }
 
-Error Worker::end() {
+Error Worker::end(const std::string& role) {
     int status = 0;
     ::kill(-m_process, SIGKILL);
     waitpid(m_process, &status, 0);
@@ -97,13 +97,13 @@ Error Worker::end() {
     if (m_kind == Kind::Compiler && signal == SIGSEGV)
         return {ErrorCode::OverLimit, "The compiler crashed, most likely on code that is too deep for its stack."};
     return {ErrorCode::WorkerDied,
-            signal != 0 ? fmt::format("The {} was ended by signal {} ({}).", m_role, signal, strsignal(signal))
-                        : fmt::format("The {} was ended with status {}.", m_role, WEXITSTATUS(status))};
+            signal != 0 ? fmt::format("The {} was ended by signal {} ({}).", role, signal, strsignal(signal))
+                        : fmt::format("The {} was ended with status {}.", role, WEXITSTATUS(status))};
 }
 
 Result<> Worker::ensureRunning() {
     if (pollfd state{m_channel ? m_channel->socket() : -1, POLLRDHUP, 0}; poll(&state, 1, 0) > 0)
-        end(); // it died while idle, so nothing was lost
+        end(m_role); // it died while idle, so nothing was lost
     if (m_channel)
         return {};
     std::array<int, 2> ends{};
@@ -169,7 +169,7 @@ Result<Message> Worker::exchange(const Message& request, size_t replyKind, const
     Result<Message> reply =
         m_channel->send(request).and_then([&] { return awaitReply(replyKind, patience, listener); });
     if (!reply && reply.error().code == ErrorCode::WorkerDied)
-        return tl::unexpected(end());
+        return tl::unexpected(end(patience.role ? patience.role : m_role));
     const Error* error = reply ? std::get_if<Error>(&*reply) : nullptr;
     if (!reply || (error && error->code == ErrorCode::OverLimit))
         abandon();

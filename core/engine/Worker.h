@@ -16,6 +16,8 @@ public:
         std::chrono::milliseconds limit = std::chrono::hours(24 * 7);
         /// A call that is told to stop may use this much time in all before the process is killed for it.
         std::chrono::milliseconds grace{0};
+        const char* role =
+            nullptr; ///< Names the process if it dies during this call, in place of the worker's own role.
     };
     /// Gets each message that comes before the reply.
     using Listener = std::function<void(Message&)>;
@@ -47,7 +49,7 @@ private:
     Result<> ensureRunning();
     void abandon();
     /// Says how the process ended.
-    Error end();
+    Error end(const std::string& role);
 
     Kind m_kind;
     Path m_scratch; ///< A compiler's TMPDIR, which goes with its process: what g++ and NVRTC leave there when killed.

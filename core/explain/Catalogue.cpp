@@ -121,7 +121,8 @@ void explain(Findings& findings) {
     for (Finding& finding : findings) {
         if (!finding.explanation.empty())
             continue;
-        const CatalogueEntry* entry = Catalogue::instance().find(finding.topic.empty() ? finding.id : finding.topic);
+        const CatalogueEntry* entry =
+            Catalogue::instance().find(finding.topic.empty() ? nameOf(finding.id) : finding.topic);
         if (!entry) {
             finding.summary = lineOf(finding.message, 1);
             finding.explanation = finding.message;
@@ -129,7 +130,7 @@ void explain(Findings& findings) {
         }
         finding.topic = entry->topic;
         // Our own checks already speak the user's terms, so their message leads. A compiler's does not.
-        const bool messageLeads = !finding.id.starts_with("compile-") && finding.id != "log";
+        const bool messageLeads = !isFromCompiler(finding) && finding.id != FindingId::Log;
         const std::string cause = withFacts(entry->summary, finding.facts);
         finding.summary = messageLeads ? std::string(lineOf(finding.message, 1)) : cause;
         finding.explanation =
@@ -159,14 +160,14 @@ Findings explainLog(std::string_view log) {
             if (!match && (contains(line, "error") || contains(line, "warning") || contains(line, "fatal")))
                 match = catalogue.match(source, line);
         if (match && seen.insert(match->entry->topic).second)
-            findings.push_back({.id = "log",
+            findings.push_back({.id = FindingId::Log,
                                 .location = {"", int(index) + 1, 0},
                                 .message = line,
                                 .topic = match->entry->topic,
                                 .facts = match->facts});
     }
     if (findings.empty())
-        findings.push_back({.id = "unknown-log",
+        findings.push_back({.id = FindingId::UnknownLog,
                             .severity = Severity::Note,
                             .message = "Nothing in this log is in Warpbench's catalogue."});
     explain(findings);

@@ -1,4 +1,6 @@
 #pragma once
+#include "core/explain/FindingId.h"
+
 #include <algorithm>
 #include <map>
 #include <optional>
@@ -22,12 +24,13 @@ struct RelatedLocation {
     std::string note;
 };
 
-/// A cure that is certain: replace `length` bytes at `location`.
+/// A cure: replace `length` bytes at `location`.
 struct Fix {
     std::string title;
     Location location;
     int length = 0;
     std::string replacement;
+    bool isCertain = true; ///< Otherwise it is only likely, and Fix All leaves it out.
 };
 
 /// The names and numbers of one finding, which fill the {placeholders} of its catalogue entry.
@@ -35,7 +38,7 @@ using Facts = std::map<std::string, std::string>;
 
 /// Anything wrong with the user's code, launch or set-up.
 struct Finding {
-    std::string id;
+    FindingId id = FindingId::Unavailable;
     Severity severity = Severity::Error;
     Location location;
     std::string message; ///< What the compiler or the check said.
@@ -51,6 +54,11 @@ using Findings = std::vector<Finding>;
 
 inline bool hasErrors(const Findings& findings) {
     return std::ranges::any_of(findings, [](const Finding& finding) { return finding.severity == Severity::Error; });
+}
+
+/// Its message is a compiler's, and its column is exact.
+inline bool isFromCompiler(const Finding& finding) {
+    return isAnyOf(finding.id, FindingId::CompileError, FindingId::CompileWarning, FindingId::CompileLimit);
 }
 
 inline const char* nameOf(Severity severity) {

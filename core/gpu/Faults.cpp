@@ -4,20 +4,23 @@
 
 namespace wb {
 Finding faultFinding(const Driver& driver, Driver::Status status, const std::string& errorOutput) {
-    static const std::map<Driver::Status, std::pair<const char*, const char*>> kinds{
-        {1, {"invalid-launch", "invalid-configuration"}},
-        {700, {"out-of-bounds", "illegal-address"}},
-        {701, {"invalid-launch", "too-many-resources"}},
-        {702, {"timeout", "launch-timeout"}},
-        {710, {"assert", "assert"}},
-        {714, {"stack-overflow", "stack-overflow"}},
-        {716, {"misaligned", "misaligned-address"}},
-        {717, {"out-of-bounds", "illegal-address"}},
-        {720, {"invalid-launch", "cooperative-launch-too-large"}},
+    static const std::map<Driver::Status, std::pair<FindingId, const char*>> kinds{
+        {1, {FindingId::InvalidLaunch, "invalid-configuration"}},
+        {700, {FindingId::OutOfBounds, "illegal-address"}},
+        {701, {FindingId::InvalidLaunch, "too-many-resources"}},
+        {702, {FindingId::Timeout, "launch-timeout"}},
+        {710, {FindingId::Assert, "assert"}},
+        {714, {FindingId::StackOverflow, "stack-overflow"}},
+        {716, {FindingId::Misaligned, "misaligned-address"}},
+        {717, {FindingId::OutOfBounds, "illegal-address"}},
+        {720, {FindingId::InvalidLaunch, "cooperative-launch-too-large"}},
     };
     const auto kind = kinds.find(status);
-    const auto [id, topic] = kind != kinds.end() ? kind->second : std::pair("gpu-fault", "launch-failure");
-    Finding finding{.id = id, .message = fmt::format("The GPU reported: {}.", driver.describe(status)), .topic = topic};
+    const auto [id, topic] = kind != kinds.end() ? kind->second : std::pair(FindingId::GpuFault, "launch-failure");
+    Finding finding{.id = id,
+                    .message = fmt::format("The GPU reported: {}.", driver.describe(status)),
+                    .topic = topic,
+                    .facts = {{"driver-status", std::to_string(status)}}};
     static const RE2 assertion(R"((?m)^(.+?):(\d+): .*block: \[(.*?)\], thread: \[(.*?)\] Assertion `(.*)` failed)",
                                RE2::Latin1);
     std::array<std::string, 3> parts;

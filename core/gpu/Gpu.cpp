@@ -185,8 +185,8 @@ private:
         const Driver::Status status = awaitEnd(seconds);
         m_isLost = status != Driver::success;
         if (status == Driver::notReady)
-            outcome.findings.push_back(
-                {.id = "timeout", .message = fmt::format("The kernel was still running after {:g} s.", seconds)});
+            outcome.findings.push_back({.id = FindingId::Timeout,
+                                        .message = fmt::format("The kernel was still running after {:g} s.", seconds)});
         else if (m_isLost)
             outcome.findings.push_back(faultFinding(m_driver, status, errors.text()));
         float milliseconds = 0;

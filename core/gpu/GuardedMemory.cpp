@@ -56,7 +56,7 @@ Result<std::optional<Finding>> GuardedMemory::checkZone(DeviceAddress address, c
     if (strays.size() > 1)
         message += fmt::format(" It wrote {} on that side.",
                                counted(strays.size() - 1, guarded.elementBytes == 0 ? "more byte" : "more element"));
-    return Finding{.id = "out-of-bounds",
+    return Finding{.id = FindingId::OutOfBounds,
                    .message = message,
                    .topic = isBefore ? "out-of-bounds-negative" : "out-of-bounds",
                    .facts = {{"name", guarded.name}}};

@@ -18,11 +18,11 @@ void explainFailure(GpuSurvey& survey, const Driver& driver, Driver::Status stat
     constexpr Driver::Status stubLibrary = 34;
     constexpr Driver::Status driverMismatch = 803;
     const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
-    survey.topic = status == stubLibrary        ? "stub-driver"
-                   : status == driverMismatch   ? "driver-library-mismatch"
-                   : status != Driver::noDevice ? "driver-does-not-start"
-                   : visible                    ? "gpu-hidden"
-                                                : "no-device";
+    survey.cause = status == stubLibrary        ? FindingId::StubDriver
+                   : status == driverMismatch   ? FindingId::DriverLibraryMismatch
+                   : status != Driver::noDevice ? FindingId::DriverDoesNotStart
+                   : visible                    ? FindingId::GpuHidden
+                                                : FindingId::NoDevice;
     if (status == Driver::noDevice)
         survey.problem =
             visible ? fmt::format("CUDA_VISIBLE_DEVICES='{}' hides every GPU", visible) : "the driver finds no GPU";
@@ -34,10 +34,10 @@ void explainFailure(GpuSurvey& survey, const Driver& driver, Driver::Status stat
 GpuSurvey surveyGpus(bool withFreeMemory) {
     const Result<Driver>& driver = Driver::load();
     if (!driver && contains(driver.error().message, "No such file"))
-        return {.problem = "no NVIDIA driver is installed", .topic = "no-driver"};
+        return {.problem = "no NVIDIA driver is installed", .cause = FindingId::NoDriver};
     if (!driver)
         return {.problem = "the NVIDIA driver does not load: " + driver.error().message,
-                .topic = "driver-does-not-start"};
+                .cause = FindingId::DriverDoesNotStart};
     GpuSurvey survey;
     int count = 0;
     Driver::Status status = driver->init(0);
@@ -53,7 +53,7 @@ GpuSurvey surveyGpus(bool withFreeMemory) {
             survey.gpus.push_back(*gpu);
         } else {
             survey.problem = gpu.error().message;
-            survey.topic = "driver-does-not-start";
+            survey.cause = FindingId::DriverDoesNotStart;
         }
     }
     return survey;

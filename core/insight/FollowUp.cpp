@@ -11,7 +11,8 @@ constexpr double faultSearchSeconds = 10;
 constexpr double loopSearchSeconds = 1;
 
 bool isFromKernel(const Finding& finding) {
-    return isOneOf(finding.id, "out-of-bounds misaligned assert stack-overflow gpu-fault");
+    return isAnyOf(finding.id, FindingId::OutOfBounds, FindingId::Misaligned, FindingId::Assert,
+                   FindingId::StackOverflow, FindingId::GpuFault);
 }
 
 bool explains(const Finding& found, const Finding& reported) {
@@ -19,7 +20,7 @@ bool explains(const Finding& found, const Finding& reported) {
         return finding.facts.contains("name") ? finding.facts.at("name") : "";
     };
     return isFromKernel(reported) &&
-           (reported.id == "gpu-fault" ||
+           (reported.id == FindingId::GpuFault ||
             (found.id == reported.id && (nameIn(reported).empty() || nameIn(reported) == nameIn(found))));
 }
 
@@ -27,15 +28,16 @@ bool explains(const Finding& found, const Finding& reported) {
 void merge(Findings& findings, Findings found) {
     for (Finding& reported : findings)
         for (const Finding& finding : found)
-            if (reported.id == "timeout" && finding.id == "timeout" && finding.location.line > 0)
+            if (reported.id == FindingId::Timeout && finding.id == FindingId::Timeout && finding.location.line > 0)
                 reported.location = finding.location;
     // Only the GPU is a judge of time.
-    std::erase_if(
-        found, [](const Finding& finding) { return finding.id == "timeout" || finding.severity != Severity::Error; });
+    std::erase_if(found, [](const Finding& finding) {
+        return finding.id == FindingId::Timeout || finding.severity != Severity::Error;
+    });
     std::erase_if(findings, [&](const Finding& reported) {
         const auto cause =
             std::ranges::find_if(found, [&](const Finding& finding) { return explains(finding, reported); });
-        if (cause != found.end() && reported.message.starts_with("The GPU"))
+        if (cause != found.end() && reported.facts.contains("driver-status") && reported.location.line == 0)
             cause->related.push_back({cause->location, reported.message});
         return cause != found.end();
     });
@@ -46,7 +48,7 @@ void merge(Findings& findings, Findings found) {
             }))
             findings.push_back(finding);
     if (hasErrors(findings))
-        std::erase_if(findings, [](const Finding& finding) { return finding.id == "unwritten-output"; });
+        std::erase_if(findings, [](const Finding& finding) { return finding.id == FindingId::UnwrittenOutput; });
 }
 
 class Checker {
@@ -69,7 +71,7 @@ public:
 
 private:
     LaunchOptions optionsFor(size_t launchesLeft) const {
-        if (launchesLeft == 1 && std::ranges::count(m_run.findings, "timeout", &Finding::id) > 0)
+        if (launchesLeft == 1 && std::ranges::count(m_run.findings, FindingId::Timeout, &Finding::id) > 0)
             return {.timeoutSeconds = loopSearchSeconds};
         return {.budgetSeconds = std::max(m_seconds - m_stopwatch.milliseconds() / 1000, 0.01) / double(launchesLeft)};
     }
@@ -141,7 +143,7 @@ private:
 bool needsFollowUp(const Report& run) {
     return run.hasRun && run.device.device.isGpu() && run.request.options.checks &&
            (run.compilation.isProgram ? run.timeline.launches > 0
-                                      : std::ranges::count(run.findings, "invalid-launch", &Finding::id) == 0);
+                                      : std::ranges::count(run.findings, FindingId::InvalidLaunch, &Finding::id) == 0);
 }
 
 FollowUp followUp(Replayer& replayer, const Report& run, double budgetSeconds, const Supervision& supervision) {

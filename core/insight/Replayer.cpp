@@ -23,17 +23,15 @@ Result<> checkSimulated(const LaunchOutcome& outcome) {
 } // namespace
 
 std::string obstacleIn(const LaunchOutcome& outcome) {
-    const auto lack = std::ranges::find(outcome.findings, "needs-gpu", &Finding::id);
+    const auto lack = std::ranges::find(outcome.findings, FindingId::NeedsGpu, &Finding::id);
     if (lack == outcome.findings.end())
         return {};
-    const std::string& feature = lack->facts.at("feature");
-    return "it lacks " +
-           (feature == "this instruction" ? fmt::format("an instruction on line {}", lack->location.line) : feature);
+    return "it lacks " + lack->facts.at("feature");
 }
 
 bool followsStoredPointers(const LaunchOutcome& outcome) {
     return std::ranges::any_of(outcome.findings, [](const Finding& finding) {
-        return isOneOf(finding.id, "host-pointer trap") || finding.topic == "wild-pointer";
+        return isAnyOf(finding.id, FindingId::HostPointer, FindingId::Trap) || finding.topic == "wild-pointer";
     });
 }
 

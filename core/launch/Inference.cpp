@@ -326,7 +326,7 @@ private:
                 continue;
             const Footprint* use = nullptr;
             if (footprints)
-                if (const auto found = std::ranges::find(*footprints, buffer.name, &Footprint::buffer);
+                if (const auto found = std::ranges::find(*footprints, buffer.name, &Footprint::name);
                     found != footprints->end())
                     use = &*found;
             const uint64_t reached =
@@ -358,7 +358,7 @@ private:
     }
 
     std::string sharedBytes(const std::vector<Footprint>& footprints) const {
-        const auto shared = std::ranges::find(footprints, "", &Footprint::buffer);
+        const auto shared = std::ranges::find(footprints, "", &Footprint::name);
         const uint64_t bytes = shared != footprints.end() && shared->endBytes < 1 << 20 ? shared->endBytes : 0;
         const Dim3 size = evaluation().extent(field::block).value_or(Dim3());
         if (bytes == 0 || bytes % size.count() != 0)

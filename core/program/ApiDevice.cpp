@@ -71,7 +71,7 @@ int attributeOf(Runtime& runtime, cudaDeviceAttr attribute) {
 }
 
 void noteRemoved(Site site, const char* name) {
-    Runtime::Call()->report({.id = "removed-runtime-call",
+    Runtime::Call()->report({.id = FindingId::RemovedRuntimeCall,
                              .severity = Severity::Note,
                              .location = Runtime::locationOf(site),
                              .message = fmt::format("{} works here, but no longer with nvcc.", name),

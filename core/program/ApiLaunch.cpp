@@ -26,16 +26,17 @@ bool isReadableByHost(void* pointer) {
 }
 
 cudaError_t codeOfFault(const Finding& finding) {
-    if (finding.id == "assert")
+    if (finding.id == FindingId::Assert)
         return cudaErrorAssert;
-    if (finding.id == "misaligned")
+    if (finding.id == FindingId::Misaligned)
         return cudaErrorMisalignedAddress;
-    if (finding.id == "host-pointer" || isOneOf(finding.topic, "wild-pointer illegal-address"))
+    if (finding.id == FindingId::HostPointer || isOneOf(finding.topic, "wild-pointer illegal-address"))
         return cudaErrorIllegalAddress;
     // What a GPU lets pass, such as a small overrun or a race, gives no error here either.
-    return finding.id == "timeout"                                          ? cudaErrorLaunchTimeout
-           : isOneOf(finding.id, "trap stack-overflow gpu-fault needs-gpu") ? cudaErrorLaunchFailure
-                                                                            : cudaSuccess;
+    return finding.id == FindingId::Timeout ? cudaErrorLaunchTimeout
+           : isAnyOf(finding.id, FindingId::Trap, FindingId::StackOverflow, FindingId::GpuFault, FindingId::NeedsGpu)
+               ? cudaErrorLaunchFailure
+               : cudaSuccess;
 }
 
 class Launcher {
@@ -63,7 +64,8 @@ public:
         });
         ++m_runtime.memory.timeline.launches;
         if (!outcome) {
-            m_runtime.report({.id = "unavailable", .location = m_location, .message = outcome.error().message});
+            m_runtime.report(
+                {.id = FindingId::Unavailable, .location = m_location, .message = outcome.error().message});
             m_runtime.poison(cudaErrorLaunchFailure);
             return cudaSuccess;
         }
@@ -103,7 +105,7 @@ private:
                                              ? allowed->second
                                              : int(hardware::defaultSharedBytes) - resources.sharedBytes);
         if (!refusal && m_call.geometry.sharedBytes > mostShared)
-            refusal = {.id = "invalid-launch",
+            refusal = {.id = FindingId::InvalidLaunch,
                        .message = fmt::format(
                            "This launch asks for {} bytes of dynamic shared memory, and the kernel is allowed {}.",
                            m_call.geometry.sharedBytes, mostShared),
@@ -129,7 +131,7 @@ private:
         Block* block = m_runtime.memory.find(pointer);
         if (block && block->freedAt) {
             m_runtime.report(
-                {.id = "use-after-free",
+                {.id = FindingId::UseAfterFree,
                  .location = m_location,
                  .message = fmt::format("The launch passes {} as {}, but it was freed on line {}.",
                                         m_runtime.memory.nameOf(*block), argument.name, block->freedAt->line),
@@ -140,7 +142,7 @@ private:
         } else if (!contains(argument.name, ".") &&
                    isReadableByHost(pointer)) { // a struct may hold host pointers that the kernel never uses
             m_runtime.report(
-                {.id = "host-pointer",
+                {.id = FindingId::HostPointer,
                  .location = m_location,
                  .message = fmt::format("The launch passes a pointer to the host's memory as {}.", argument.name)});
             m_runtime.poison(cudaErrorIllegalAddress);
@@ -214,7 +216,7 @@ private:
                 finding.location = m_location;
             else
                 finding.related.push_back({m_location, "launched here"});
-            if (finding.id == "invalid-launch")
+            if (finding.id == FindingId::InvalidLaunch)
                 return m_runtime.fail(finding.topic == "cooperative-launch-too-large"
                                           ? cudaErrorCooperativeLaunchTooLarge
                                           : cudaErrorInvalidValue,
@@ -241,7 +243,7 @@ cudaError_t start(Runtime& runtime, const ProgramKernel& kernel, Parameters para
         return fault;
     if (!runtime.streams.contains(stream))
         return runtime.fail(cudaErrorInvalidResourceHandle,
-                            {.id = "invalid-launch",
+                            {.id = FindingId::InvalidLaunch,
                              .location = Runtime::locationOf(site),
                              .message = "The launch names a stream that does not exist.",
                              .topic = "invalid-handle"},

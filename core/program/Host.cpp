@@ -65,7 +65,7 @@ const Block* blockAtFault(Runtime& runtime, const siginfo_t& info, const ucontex
 void onCrash(int signal, siginfo_t* info, void* context) {
     alarm(5);
     Runtime& runtime = Runtime::instance();
-    Finding finding{.id = "host-crash",
+    Finding finding{.id = FindingId::HostCrash,
                     .location = crashSite(runtime, *static_cast<ucontext_t*>(context)),
                     .message = fmt::format("The program's host code crashed: {}.", strsignal(signal))};
     if (signal == SIGABRT)
@@ -117,7 +117,7 @@ Error runProgram(const ProgramRequest& request, Device& device, const std::funct
         const std::string reason = dlerror();
         const std::string name = demangled(reason.substr(reason.rfind(' ') + 1));
         runtime.report(
-            {.id = "host-undefined",
+            {.id = FindingId::HostUndefined,
              .message = contains(reason, "undefined symbol") ? name + " is declared, but not defined." : reason});
         end(1);
     }

@@ -45,10 +45,10 @@ void Runtime::report(Finding finding) {
 
 cudaError_t Runtime::fail(cudaError_t error, Finding finding, bool isLaunch) {
     const CallSite* call = callAt({finding.location.file.c_str(), finding.location.line});
-    if (!isLaunch && finding.id == "api-error" && !(call && call->dropsResult))
+    if (!isLaunch && finding.id == FindingId::ApiError && !(call && call->dropsResult))
         finding.severity = Severity::Note;
     const size_t before = m_findings.size();
-    const bool canBeHandled = finding.id == "api-error" || finding.id == "invalid-launch";
+    const bool canBeHandled = finding.id == FindingId::ApiError || finding.id == FindingId::InvalidLaunch;
     report(std::move(finding));
     if (m_findings.size() > before && canBeHandled)
         m_unfetched.push_back(before);
@@ -56,10 +56,11 @@ cudaError_t Runtime::fail(cudaError_t error, Finding finding, bool isLaunch) {
 }
 
 cudaError_t Runtime::failCall(cudaError_t error, Site site, std::string message, const char* topic) {
-    return fail(error, {.id = std::string_view(topic) == "use-after-free" ? topic : "api-error",
-                        .location = locationOf(site),
-                        .message = fmt::format("{} It returned {}.", message, cudaGetErrorName(error)),
-                        .topic = topic});
+    return fail(error,
+                {.id = std::string_view(topic) == "use-after-free" ? FindingId::UseAfterFree : FindingId::ApiError,
+                 .location = locationOf(site),
+                 .message = fmt::format("{} It returned {}.", message, cudaGetErrorName(error)),
+                 .topic = topic});
 }
 
 cudaError_t Runtime::status() {
@@ -96,7 +97,7 @@ const ProgramKernel* kernelAt(Runtime& runtime, const void* address, Site site) 
         if (offset - kernel.stubOffset < kernel.stubBytes)
             return &kernel;
     runtime.fail(cudaErrorInvalidDeviceFunction,
-                 {.id = "invalid-launch",
+                 {.id = FindingId::InvalidLaunch,
                   .location = Runtime::locationOf(site),
                   .message = "This is not a __global__ function.",
                   .topic = "not-a-kernel"},

@@ -96,21 +96,20 @@ public:
                               .answer = observer ? observer->answer() : Answer()};
         outcome.findings = describeFaults(grid.faults.faults(), {m_module, m_image.userFiles, call.geometry,
                                                                  grid.finishedBlocks(), outcome.kernelMs / 1000});
-        if (grid.hasTimedOut() && std::ranges::count(outcome.findings, "timeout", &Finding::id) == 0)
+        if (grid.hasTimedOut() && std::ranges::count(outcome.findings, FindingId::Timeout, &Finding::id) == 0)
             outcome.findings.push_back(
-                {.id = "timeout",
+                {.id = FindingId::Timeout,
                  .message =
                      fmt::format("After {}, {} of {} had finished.", readableTime(outcome.kernelMs),
                                  groupedDigits(grid.finishedBlocks()), counted(call.geometry.grid.count(), "block")),
                  .topic = "timeout-slow"});
         if (grid.printedBytes > limits::outputBytes)
             outcome.findings.push_back(
-                {.id = "output-capped",
+                {.id = FindingId::OutputCapped,
                  .severity = Severity::Note,
                  .message = fmt::format("The output was cut off after {}.", readableBytes(limits::outputBytes))});
-        for (const auto& [label, footprint] : grid.footprints)
-            if (label->space == ptx::Space::Global || label == &grid.dynamicShared)
-                outcome.footprints.emplace_back(footprint).buffer = label == &grid.dynamicShared ? "" : label->name;
+        outcome.footprints = footprintsOf(grid);
+        outcome.accesses = grid.trialAccesses;
         return outcome;
     }
 
@@ -186,6 +185,23 @@ public:
     bool isLost() const override { return false; }
 
 private:
+    std::vector<Footprint> footprintsOf(const Grid& grid) const {
+        std::vector<Footprint> footprints;
+        for (auto [label, footprint] : grid.footprints) {
+            footprint.name = label->name;
+            footprint.bytes = label->bytes;
+            footprint.of = label == &grid.dynamicShared         ? Footprint::Of::DynamicShared
+                           : label->space == ptx::Space::Shared ? Footprint::Of::SharedArray
+                                                                : Footprint::Of::Buffer;
+            for (const auto& [buffer, allocation] : m_placed)
+                if (allocation->label == label && footprint.written)
+                    footprint.writtenBytes =
+                        allocation->written->bytesBefore(std::min(footprint.endBytes, label->bytes));
+            footprints.push_back(footprint);
+        }
+        return footprints;
+    }
+
     Subject subjectOf(const Inquiry& inquiry, const Program& program) const {
         Subject subject{inquiry, program, m_module, m_image.userFiles};
         for (const auto& [buffer, allocation] : m_placed) {

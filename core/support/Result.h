@@ -8,6 +8,7 @@
 namespace wb {
 enum class ErrorCode {
     BadInput,    ///< A wrong call, or a value or file that cannot be used.
+    LosesValues, ///< A conversion that only a cast may make.
     Unavailable, ///< Something that this machine lacks: a GPU, NVRTC, memory.
     WorkerDied,
     TimedOut,

@@ -58,8 +58,9 @@ TEST(FollowUps, ASampleOfBlocksThatDependOnOthersRaisesNoAlarm) {
 }
 
 TEST(FollowUps, TheSimulatorsFindingReplacesTheVagueOne) {
-    const FollowUp result =
-        followUpOf("v[i] = 1;", "4", {{.id = "out-of-bounds", .message = "The GPU reported: trouble."}});
+    const FollowUp result = followUpOf(
+        "v[i] = 1;", "4",
+        {{.id = FindingId::OutOfBounds, .message = "The GPU reported: trouble.", .facts = {{"driver-status", "700"}}}});
     ASSERT_EQ(result.findings.size(), 1);
     EXPECT_EQ(result.findings[0].location.line, 2);
     EXPECT_EQ(result.findings[0].related.back().note, "The GPU reported: trouble.");

@@ -24,7 +24,7 @@ int upTo(int most) {
     return *rc::gen::inRange(1, most + 1);
 }
 
-bool finds(const Report& report, const std::string& id) {
+bool finds(const Report& report, FindingId id) {
     return std::ranges::count(report.findings, id, &Finding::id) > 0;
 }
 
@@ -47,14 +47,15 @@ RC_GTEST_PROP(Simulator, BoundsAreExact, ()) {
     const int stride = upTo(4);
     const int needed = (2 * threads - 1) * stride + 1;
     const int elements = needed + *rc::gen::element(-1, 0, 1);
-    RC_ASSERT(finds(simulate("out[i * p] = 1;", 2, threads, elements, stride), "out-of-bounds") == (elements < needed));
+    RC_ASSERT(finds(simulate("out[i * p] = 1;", 2, threads, elements, stride), FindingId::OutOfBounds) ==
+              (elements < needed));
 }
 
 RC_GTEST_PROP(Simulator, FindsARaceExactlyWhenTwoThreadsShareAnElement, ()) {
     const int blocks = upTo(4);
     const int threads = upTo(100);
     const int elements = std::max(1, blocks * threads + *rc::gen::element(-40, -1, 0, 1));
-    RC_ASSERT(finds(simulate("out[i % p] = i + 1;", blocks, threads, elements, elements), "race") ==
+    RC_ASSERT(finds(simulate("out[i % p] = i + 1;", blocks, threads, elements, elements), FindingId::Race) ==
               (elements < blocks * threads));
 }
 RC_GTEST_PROP(Simulator, FindsRacesBetweenWholeWarps, ()) {
@@ -62,7 +63,7 @@ RC_GTEST_PROP(Simulator, FindsRacesBetweenWholeWarps, ()) {
     const auto body = *rc::gen::element<std::string>(
         "out[i] = out[(i + p) % 128] + i + 1;", "out[i] = i + 1; *(volatile int*)(out + (i + p) % 128) = -i;",
         "out[i] = i + 1; out[128 + i] = out[(i + p) % 128];", "out[i & ~(p % 128)] = i + 1;");
-    RC_ASSERT(finds(simulate(body, 2, 64, 256, shift), "race") == (shift % 128 != 0));
+    RC_ASSERT(finds(simulate(body, 2, 64, 256, shift), FindingId::Race) == (shift % 128 != 0));
 }
 
 TEST(Simulator, NamesBothThreadsOfARaceLongAfterTheFirstAccess) {

@@ -89,7 +89,7 @@ std::vector<double> WindowDriver::valuesOf(const std::string& buffer) const {
 std::vector<std::string> WindowDriver::findingIds() const {
     std::vector<std::string> ids;
     for (const Finding& finding : document().findings())
-        ids.push_back(finding.id);
+        ids.emplace_back(nameOf(finding.id));
     return ids;
 }
 } // namespace wb

@@ -31,6 +31,11 @@ LaneMask unwrittenLanes(const Access& access, const WrittenMap& map) {
     return unwritten;
 }
 
+// In a trial, the sizes of buffers and of dynamic shared memory are what is being found out.
+bool isOpenEnded(const Allocation& allocation) {
+    return allocation.label->isDynamic || (allocation.spansBlocks && allocation.storage.size() == 0);
+}
+
 Footprint& extendFootprint(Warp& warp, const Allocation& allocation, AccessKind kind, int64_t endBytes) {
     Footprint& footprint = warp.block->grid.footprints[allocation.label];
     footprint.endBytes = std::max(footprint.endBytes, uint64_t(std::max<int64_t>(endBytes, 0)));
@@ -49,7 +54,7 @@ void checkWritten(const Access& access, Warp& warp, WrittenMap& map) {
         if (const LaneMask lanes = unwrittenLanes(access, map)) {
             const uint32_t lane = firstLane(lanes);
             const int64_t offset = access.offsets[lane] - lane * allocation.laneStride;
-            if (warp.block->grid.options.trial)
+            if (warp.block->grid.options.trial && isOpenEnded(allocation) && allocation.spansBlocks)
                 extendFootprint(warp, allocation, access.kind, 0).readFirst = true;
             else
                 warp.report({.kind = FaultKind::UninitializedRead,
@@ -73,9 +78,13 @@ void checkAccess(const Access& access, Warp& warp) {
             {block.ordering, block.grid.program.sites, block.grid.locks, block.faults, block.index});
     if (allocation.written)
         checkWritten(access, warp, *allocation.written);
-    if (block.grid.options.trial)
+    if (block.grid.options.trial && allocation.laneStride == 0) {
+        uint32_t furthest = 0;
         for (const uint32_t lane : Lanes{access.lanes})
-            extendFootprint(warp, allocation, access.kind, int64_t(access.offsets[lane]) + access.bytes);
+            furthest = std::max(furthest, access.offsets[lane]);
+        extendFootprint(warp, allocation, access.kind, int64_t(furthest) + access.bytes);
+        block.grid.trialAccesses += uint64_t(std::popcount(access.lanes));
+    }
 }
 
 void reportBadAccess(const Op& op, Warp& warp, LaneMask lanes, uint64_t address, uint32_t bytes,
@@ -95,13 +104,13 @@ void reportBadAccess(const Op& op, Warp& warp, LaneMask lanes, uint64_t address,
                      : address % bytes != 0                ? FaultKind::Misaligned
                                                            : FaultKind::ReadOnly;
     }
-    // In a trial, the sizes of buffers and of dynamic shared memory are what is being found out.
-    const bool isOpenEnded =
-        allocation && (allocation->label->isDynamic || (allocation->spansBlocks && allocation->storage.size() == 0));
-    if (!warp.block->grid.options.trial || !isOpenEnded)
-        warp.report(fault, lanes);
-    else
+    constexpr int64_t furthestGuess = int64_t(1) << 31; // beyond it lie indices that have wrapped round
+    const bool isPastEnd = warp.block->grid.options.trial && fault.kind == FaultKind::OutOfBounds &&
+                           fault.offset >= 0 && fault.offset < furthestGuess;
+    if (isPastEnd)
         extendFootprint(warp, *allocation, op.access, fault.offset + bytes);
+    if (!isPastEnd || !isOpenEnded(*allocation))
+        warp.report(fault, lanes);
 }
 
 void watch(Allocation& allocation, const Grid& grid) {
@@ -111,7 +120,7 @@ void watch(Allocation& allocation, const Grid& grid) {
     const bool canRace = usage.isWritten && (usage.hasPlainAccess || atomicsCanRace) && allocation.laneStride == 0 &&
                          !allocation.isReadOnly;
     allocation.shadow.reset();
-    if (options.checks && !options.trial && canRace)
+    if (options.checks && canRace)
         allocation.shadow = Shadow::make(allocation, usage.narrowestBytes, atomicsCanRace, grid.stampLayout);
     if (allocation.written)
         allocation.written->refine(usage.narrowestBytes);

@@ -16,7 +16,7 @@ const char* verbOf(AccessKind kind) {
                                         : "read";
 }
 
-std::string featureOf(std::string_view instruction) {
+std::string featureOf(std::string_view instruction, int line) {
     const std::string_view stem = instruction.substr(0, instruction.find('.'));
     if (isOneOf(stem, "tex tld4 txq suld sust sured suq istypep"))
         return "textures and surfaces";
@@ -26,8 +26,9 @@ std::string featureOf(std::string_view instruction) {
         return "the tensor memory accelerator (TMA)";
     if (contains(instruction, "cluster") || isOneOf(stem, "mapa getctarank"))
         return "thread block clusters";
-    return contains(instruction, "cudaLaunchDevice") || contains(instruction, "cudaCDP") ? "dynamic parallelism"
-                                                                                         : "this instruction";
+    return contains(instruction, "cudaLaunchDevice") || contains(instruction, "cudaCDP")
+               ? "dynamic parallelism"
+               : fmt::format("the instruction on line {}", line);
 }
 
 // CUB's merges load the item after the last from their own scratch memory, and drop it.
@@ -67,7 +68,7 @@ private:
     }
 
     template <typename... Args>
-    void say(const char* id, const char* topic, fmt::format_string<Args...> predicate, Args&&... args) {
+    void say(FindingId id, const char* topic, fmt::format_string<Args...> predicate, Args&&... args) {
         m_finding.id = id;
         m_finding.topic = topic;
         m_finding.message =
@@ -117,7 +118,8 @@ private:
                                                : "out-of-bounds-shared";
         const std::string size = counted(memory.bytes / elementBytes(), "element");
         m_finding.facts["bytes"] = std::to_string(memory.bytes);
-        say("out-of-bounds", topic, "{} {}, but {} has {}.", verb(), element(stray), owner, replaced(size, ",", ""));
+        say(FindingId::OutOfBounds, topic, "{} {}, but {} has {}.", verb(), element(stray), owner,
+            replaced(size, ",", ""));
     }
 
     void describeRace() {
@@ -133,13 +135,13 @@ private:
                             : m_fault.reach() == 2                                               ? "race-blocks"
                             : m_fault.reach() == 1                                               ? "race"
                                                                                                  : "race-warp";
-        say("race", topic, "{} {}, and thread {} {} it {}, with nothing to order the two.", verb(),
+        say(FindingId::Race, topic, "{} {}, and thread {} {} it {}, with nothing to order the two.", verb(),
             element(m_fault.offset), nameOf(m_fault.other), verbOf(m_fault.otherSite.access), where);
     }
 
     void describeTimeout() {
         const uint64_t blocks = m_context.geometry.grid.count();
-        say("timeout", m_context.finishedBlocks > 0 ? "timeout-slow" : "timeout",
+        say(FindingId::Timeout, m_context.finishedBlocks > 0 ? "timeout-slow" : "timeout",
             "was still in this loop after {:.3g} s. {} of {} had finished.", m_context.seconds,
             groupedDigits(m_context.finishedBlocks), counted(blocks, "block"));
     }
@@ -153,56 +155,57 @@ private:
         case FaultKind::Timeout: return describeTimeout();
         case FaultKind::Misaligned:
             m_finding.facts["bytes"] = std::to_string(fault.bytes);
-            return say("misaligned", "", "{} {} bytes at byte {} of {}, which is not a multiple of {}.", verb(),
-                       fault.bytes, fault.offset, fault.memory->name, fault.bytes);
+            return say(FindingId::Misaligned, "", "{} {} bytes at byte {} of {}, which is not a multiple of {}.",
+                       verb(), fault.bytes, fault.offset, fault.memory->name, fault.bytes);
         case FaultKind::UseAfterFree:
-            return say("use-after-free", "", "{} {}, which had been freed.", verb(), element(fault.offset));
+            return say(FindingId::UseAfterFree, "", "{} {}, which had been freed.", verb(), element(fault.offset));
         case FaultKind::WildPointer:
             if (fault.value >> 32 != 0 && fault.value < address::hostEnd)
-                return say("host-pointer", "", "{} address {:#x}, which is in the host's memory.", verb(), fault.value);
-            return say("out-of-bounds", "wild-pointer", "{} address {:#x}, which {}.", verb(), fault.value,
+                return say(FindingId::HostPointer, "", "{} address {:#x}, which is in the host's memory.", verb(),
+                           fault.value);
+            return say(FindingId::OutOfBounds, "wild-pointer", "{} address {:#x}, which {}.", verb(), fault.value,
                        fault.value >> address::sharedShift == 0 ? "comes from a null pointer" : "belongs to no buffer");
         case FaultKind::ReadOnly:
-            return say("out-of-bounds", "read-only-memory", "{} {}, which is read-only for kernels.", verb(),
+            return say(FindingId::OutOfBounds, "read-only-memory", "{} {}, which is read-only for kernels.", verb(),
                        element(fault.offset));
         case FaultKind::BadFree:
-            return say("use-after-free", "bad-free", "freed address {:#x}, which is not a live block from malloc.",
-                       fault.value);
+            return say(FindingId::UseAfterFree, "bad-free",
+                       "freed address {:#x}, which is not a live block from malloc.", fault.value);
         case FaultKind::UninitializedRead:
-            return say("uninitialized-read",
+            return say(FindingId::UninitializedRead,
                        fault.memory->space == ptx::Space::Shared  ? "uninitialized-shared"
                        : fault.memory->space == ptx::Space::Local ? "uninitialized-local"
                                                                   : "",
                        "{} {} before anything had written it.",
                        fault.site.access == AccessKind::Atomic ? verb() : "read", element(fault.offset));
         case FaultKind::BarrierMismatch:
-            return say("barrier-divergence", "", "waited at this barrier while thread {} waited at the one {}.",
+            return say(FindingId::BarrierDivergence, "", "waited at this barrier while thread {} waited at the one {}.",
                        nameOf(fault.other), relate("the other barrier"));
         case FaultKind::BarrierSkipped:
-            return say("barrier-divergence", "barrier-skipped",
+            return say(FindingId::BarrierDivergence, "barrier-skipped",
                        "went around this barrier, by the condition {}, and carried on while thread {} waited at it.",
                        relate("the condition"), nameOf(fault.other));
         case FaultKind::BarrierDeadlock:
-            return say("barrier-divergence", "barrier-deadlock",
+            return say(FindingId::BarrierDivergence, "barrier-deadlock",
                        "waited at a barrier that too few threads can still reach.");
         case FaultKind::LaneNotInMask:
-            return say("warp-mask", "", "is lane {}, which the mask {:#010x} of this call leaves out.", lane,
+            return say(FindingId::WarpMask, "", "is lane {}, which the mask {:#010x} of this call leaves out.", lane,
                        fault.value);
         case FaultKind::LanesMissing:
-            return say("warp-mask", "warp-lanes-missing",
+            return say(FindingId::WarpMask, "warp-lanes-missing",
                        "waited here for the lanes in the mask {:#010x}, but lane {} never came.", fault.value,
                        fault.other.thread % warpSize);
         case FaultKind::UndefinedShuffle:
-            return say("warp-mask", "warp-absent-lane",
+            return say(FindingId::WarpMask, "warp-absent-lane",
                        "stored a value {} that this shuffle took from a lane that was not taking part.",
                        relate("the value is stored here"));
-        case FaultKind::Assertion: return say("assert", "", "failed assert({}).", fault.text);
-        case FaultKind::Trap: return say("trap", "", "reached a trap.");
+        case FaultKind::Assertion: return say(FindingId::Assert, "", "failed assert({}).", fault.text);
+        case FaultKind::Trap: return say(FindingId::Trap, "", "reached a trap.");
         case FaultKind::StackOverflow:
-            return say("stack-overflow", "", "ran out of stack, {} deep.", counted(fault.value, "call"));
+            return say(FindingId::StackOverflow, "", "ran out of stack, {} deep.", counted(fault.value, "call"));
         case FaultKind::Unsupported:
-            m_finding.facts["feature"] = featureOf(fault.text);
-            return say("needs-gpu", "", "reached {}, which the simulator does not have.", fault.text);
+            m_finding.facts["feature"] = featureOf(fault.text, m_finding.location.line);
+            return say(FindingId::NeedsGpu, "", "reached {}, which the simulator does not have.", fault.text);
         }
     }
 
@@ -229,7 +232,7 @@ Findings describeFaults(std::vector<Fault> faults, const WordingContext& context
 
     // One line often makes several accesses, and unrolling repeats each of them.
     Findings findings;
-    std::set<std::tuple<std::string, std::string, int, std::string>> seen;
+    std::set<std::tuple<FindingId, std::string, int, std::string>> seen;
     for (const Fault& fault : faults) {
         Finding finding = Writer(fault, context).write();
         const bool isTimeout = fault.kind == FaultKind::Timeout;

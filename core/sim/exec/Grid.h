@@ -49,6 +49,7 @@ public:
     StripeLocks locks;
     FaultLog faults;
     std::map<const MemoryLabel*, Footprint> footprints; ///< Trials only, which run on one core.
+    uint64_t trialAccesses = 0;
     std::atomic<uint64_t> printedBytes = 0;
 
 private:
