@@ -13,10 +13,10 @@ set(vector_sources sim/ops/IntegerOps.cpp sim/ops/FloatOps.cpp sim/ops/LoadStore
 set_source_files_properties(${vector_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(${vector_sources} sim/ops/Collectives.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
-warpbench_library(launch FOLDERS launch PUBLIC wb_base PRIVATE PkgConfig::muparser nlohmann_json::nlohmann_json TBB::tbb
+warpbench_library(launch FOLDERS launch guess PUBLIC wb_base PRIVATE PkgConfig::muparser nlohmann_json::nlohmann_json TBB::tbb
     PRECOMPILE ${STANDARD_HEADERS})
 
-warpbench_library(compile FOLDERS source compile PUBLIC wb_base wb_sim ${LIBCLANG_LIBRARY} PRIVATE PkgConfig::re2
+warpbench_library(compile FOLDERS source host compile PUBLIC wb_base wb_sim ${LIBCLANG_LIBRARY} PRIVATE PkgConfig::re2
     PRECOMPILE ${STANDARD_HEADERS})
 target_include_directories(wb_compile SYSTEM PUBLIC ${LIBCLANG_INCLUDE_DIR})
 

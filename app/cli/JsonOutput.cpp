@@ -64,11 +64,16 @@ Json jsonOf(const DeviceChoice& choice) {
 
 Json launchOf(const Report& report, const CompiledKernel& kernel) {
     const Geometry& geometry = report.launch.geometry;
+    Json reasons = Json::object();
+    for (const auto& [key, reason] : report.inferred.reasons)
+        reasons[key.starts_with('<') ? key.substr(1, key.size() - 2) : key] = reason;
     Json json{{"kernel", kernel.signature.name},
               {"grid", jsonOf(geometry.grid)},
               {"block", jsonOf(geometry.block)},
               {"shared", geometry.sharedBytes},
               {"arguments", report.inferred.spec.arguments},
+              {"fields", {{"grid", report.inferred.spec.grid}, {"block", report.inferred.spec.block}, {"shared", report.inferred.spec.shared}}},
+              {"reasons", reasons},
               {"registers", kernel.resources.registers},
               {"static_shared", kernel.resources.sharedBytes},
               {"spill_bytes", kernel.resources.spillBytes}};

@@ -29,7 +29,7 @@ public:
     }
 
     void run() {
-        std::ignore = isHostName() || isUnclosedBrace() || isMissingSemicolon() || needsNewerArchitecture() ||
+        std::ignore = isHostName() || isHostMember() || isUnclosedBrace() || isMissingSemicolon() || needsNewerArchitecture() ||
                       isInCatalogue(Catalogue::Source::Compiler) || isEatenStar() || isMisspelt() ||
                       isInCatalogue(Catalogue::Source::CompilerFallback);
     }
@@ -52,6 +52,21 @@ private:
                              "__host__ __device__ "};
         return conclude(declared.isFunction ? "helper-without-device" : "host-variable",
                         {{"name", m_name}, {"line", std::to_string(declared.start.line)}});
+    }
+
+    bool isHostMember() {
+        static const RE2 unresolved(R"(Unresolved extern function '(?:[^(]*::)?~?(\w+)[^:(]*\()", RE2::Latin1);
+        std::string name;
+        RE2::PartialMatch(m_finding.message, unresolved, &name);
+        const auto member = m_job.half.hostMembers.find(name);
+        if (member == m_job.half.hostMembers.end())
+            return false;
+        const Location& declared = member->second.start;
+        m_finding.related.push_back({declared, "declared here, for the host only"});
+        m_finding.fix = {fmt::format("Mark {} as __host__ __device__", name), declared, 0, "__host__ __device__ "};
+        if (m_finding.location.line == 0)
+            m_finding.location = declared;
+        return conclude("helper-without-device", {{"name", name}, {"line", std::to_string(declared.line)}});
     }
 
     size_t indentOf(const Token& token) const {
@@ -169,6 +184,8 @@ private:
         if (!nearest)
             return false;
         offerReplacement(m_name, *nearest);
+        if (m_finding.fix)
+            m_finding.fix->isCertain = false;
         return conclude("misspelt-name", {{"name", m_name}, {"nearest", *nearest}});
     }
 

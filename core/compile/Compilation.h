@@ -11,6 +11,8 @@ struct CompileRequest {
     bool kernelIsOptional = false; ///< If there is no such kernel, take the first and say nothing.
     bool checksAll = false;        ///< Instantiate every template kernel, since only that shows its errors.
     bool expectsMore = false;      ///< Then precompiling the library headers pays.
+    std::map<std::string, std::string> settings; ///< The launch's short fields, among which the constants may be.
+    bool repairs = false;                        ///< Put back asterisks that a forum ate, if it then compiles.
 };
 
 struct CompiledKernel {
@@ -41,6 +43,8 @@ struct Compilation {
     int nvrtcVersion = 0;
     bool isProgram = false;
     std::optional<CompiledProgram> program; ///< Absent after errors.
+    /// Those of the kernel, even after errors: a guessed one may be their cause.
+    std::vector<Constant> constants;
 };
 
 /// A toolkit, and what loading it showed.

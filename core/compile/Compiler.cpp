@@ -1,76 +1,32 @@
 #include "core/compile/Compiler.h"
 
-#include "core/compile/Causes.h"
-#include "core/compile/CompilerLog.h"
-#include "core/source/Kernels.h"
+#include "core/compile/KernelCompiler.h"
+#include "core/paste/EatenStars.h"
+#include "core/source/ProjectFiles.h"
 #include "core/support/Limits.h"
 #include "core/support/Text.h"
 
 namespace wb {
 namespace {
-std::vector<std::string> nameExpressions(const Translation& translation, const CompileRequest& request,
-                                         const KernelChoice& kernel, const Result<Signature>& signature) {
-    std::vector<std::string> names{kernel.expression};
-    for (const Argument& argument : signature ? signature->arguments : std::vector<Argument>())
-        if (argument.kind == Argument::Kind::Variable)
-            names.push_back("&" + argument.name);
-    for (const std::string& other : request.checksAll ? outlineOf(translation).kernels : std::vector<std::string>())
-        if (const auto choice = chooseKernel(translation, other);
-            choice && choice->isTemplate && choice->name != kernel.name)
-            names.push_back(choice->expression);
-    return names;
+bool isProgram(const CompileRequest& request, const Translation& translation) {
+    return outlineOf(translation).hasMain && (request.kernel.empty() || request.kernel == wholeProgram ||
+                                              (request.kernelIsOptional && !chooseKernel(translation, request.kernel)));
 }
 
-// An error that only a guessed instantiation brings out may be the guess's fault, so `check` merely warns of it.
-template <typename CompilesAlone>
-void softenGuessedInstantiations(Compilation& compilation, const Translation& translation,
-                                 const CompileRequest& request, CompilesAlone compilesAlone) {
-    std::vector<std::string> guessed;
-    for (const std::string& name :
-         hasErrors(compilation.findings) ? compilation.outline.kernels : std::vector<std::string>())
-        if (const auto choice = chooseKernel(translation, name);
-            choice && !choice->isCertain && !contains(request.kernel, "<"))
-            guessed.push_back(name);
-    if (guessed.empty() || !compilesAlone())
-        return;
-    for (Finding& finding : compilation.findings) {
-        // These are wrong whatever the template's arguments are.
-        const bool isCertain = contains(finding.message, "is undefined") || contains(finding.message, "expected a") ||
-                               finding.topic == "needs-newer-architecture";
-        if (finding.severity == Severity::Error && !isCertain) {
-            finding.facts["guessed"] = "the instantiation " + joined(guessed, ", ");
-            finding.severity =
-                request.checksAll && contains(finding.message, "static assert") ? Severity::Warning : Severity::Error;
-        }
+// A kernel that lacks a closing brace swallows those after it.
+std::optional<std::string> withoutOtherUnclosed(const ParsedSource& source, const std::string& kernel) {
+    const UserFile& main = source.translation.files()[0];
+    std::string text = main.text;
+    for (const Chunk& chunk : source.chunks) {
+        const Tokens head = chunk.tokens.first(parameterListOf(chunk.tokens).value_or(0));
+        if (chunk.isUnclosed && chunk.file == &main && !head.empty() && std::ranges::count(wordsIn(kernel), head.back().text) == 0)
+            blank(text, chunk.tokens);
     }
-}
-
-CompiledKernel compiledKernel(Signature signature, const NvrtcOutput& output) {
-    size_t next = 1;
-    for (Argument& argument : signature.arguments)
-        if (argument.kind == Argument::Kind::Variable)
-            argument.symbol = output.symbols[next++];
-    return {std::move(signature), output.symbols[0], resourcesOf(output, output.symbols[0])};
+    return !kernel.empty() && text != main.text ? std::optional(text) : std::nullopt;
 }
 } // namespace
 
-const NvrtcOutput& Compiler::compileDevice(const CompileRequest& request, const Translation& translation,
-                                           const Nvrtc& nvrtc, const std::vector<std::string>& names,
-                                           std::string_view alsoUsed, Compilation& compilation) {
-    const DeviceHalf half = deviceHalfOf(translation, alsoUsed);
-    const NvrtcOutput& output = m_builds.compile(nvrtc, half, names, request);
-    compilation.findings = findingsOf(output);
-    findCauses(compilation.findings, {translation, half, nvrtc, names, request.options});
-    compilation.image = output.image;
-    if (!compilation.isProgram)
-        softenGuessedInstantiations(compilation, translation, request,
-                                    [&] { return nvrtc.compile(half.files, {}, request.options).succeeded; });
-    return output;
-}
-
-Result<Compilation> Compiler::compile(const CompileRequest& request) {
-    m_builds.startAhead(request);
-
+Result<Compilation> Compiler::compileWith(const Nvrtc& nvrtc, CompileRequest request) {
     WB_TRY(translation, Translation::parse(request.source, request.options));
     if (const std::optional<Location> place = translation->whereNestedTooDeeply())
         return Compilation{
@@ -78,46 +34,60 @@ Result<Compilation> Compiler::compile(const CompileRequest& request) {
                           .location = *place,
                           .message = fmt::format("Brackets are nested more than {} deep, which is the limit.",
                                                  limits::nesting)}}};
-    Compilation compilation{outlineOf(*translation)};
-    const auto nvrtc = Nvrtc::choose(request.options);
-    if (!nvrtc) {
-        compilation.findings.push_back({.id = FindingId::NoCompiler, .message = nvrtc.error().message});
-        return compilation;
-    }
-    compilation.nvrtcVersion = (*nvrtc)->version();
-
-    auto kernel = chooseKernel(*translation, request.kernel);
-    compilation.isProgram = compilation.outline.hasMain && (request.kernel.empty() || request.kernel == wholeProgram ||
-                                                            (!kernel && request.kernelIsOptional));
+    const ParsedSource source(*translation);
+    Compilation compilation{.outline = outlineOf(*translation), .nvrtcVersion = nvrtc.version()};
+    compilation.isProgram = isProgram(request, *translation);
     if (compilation.isProgram) {
-        compileProgram(request, *translation, **nvrtc, compilation);
+        compileProgram(request, source, nvrtc, compilation);
         return compilation;
     }
-    if (!kernel && request.kernelIsOptional)
-        kernel = chooseKernel(*translation, "");
-    const Result<Signature> signature = kernel.and_then(
-        [&](const KernelChoice& choice) { return signatureOf(*translation, choice, request.source, request.options); });
-    const std::vector<std::string> names =
-        kernel ? nameExpressions(*translation, request, *kernel, signature) : std::vector<std::string>();
-    const NvrtcOutput& output =
-        compileDevice(request, *translation, **nvrtc, names, kernel ? kernel->name : "", compilation);
-    if (!output.succeeded)
-        return compilation;
-
-    if (!kernel && !compilation.outline.kernels.empty())
-        return tl::unexpected(kernel.error());
-    if (signature)
-        compilation.kernel = compiledKernel(*signature, output);
-    if (compilation.kernel && compilation.kernel->resources.parameterBytes != signature->parameterBytes) {
-        compilation.kernel.reset();
-        compilation.whyNoKernel = {.id = FindingId::UnsupportedParameter,
-                                   .location = signature->location,
-                                   .message = "Warpbench cannot work out the layout of this kernel's parameters."};
-    } else if (!signature)
-        compilation.whyNoKernel = {.id = kernel ? FindingId::UnsupportedParameter : FindingId::NoKernel,
-                                   .location = kernel ? translation->locationOf(kernel->declaration) : Location(),
-                                   .message = signature.error().message};
+    if (!request.checksAll) {
+        std::vector<std::string> folders = foldersOfMissingHeaders(*translation);
+        std::erase_if(folders, [&](const std::string& folder) {
+            return std::ranges::count(request.options.includeFolders, folder) > 0;
+        });
+        const std::optional<std::string> mended = withoutOtherUnclosed(source, request.kernel);
+        if (mended || !folders.empty()) {
+            request.source.text = mended.value_or(request.source.text);
+            std::ranges::copy(folders, std::back_inserter(request.options.includeFolders));
+            WB_TRY(again, compileWith(nvrtc, request));
+            if (!folders.empty())
+                again.findings.push_back({.id = FindingId::Leniency,
+                                          .severity = Severity::Note,
+                                          .message = fmt::format("Headers were taken from {}.", joined(folders, " and ")),
+                                          .topic = "headers-from-project"});
+            return again;
+        }
+    }
+    WB_CHECK(compileKernel(m_builds, nvrtc, request, source, compilation));
     return compilation;
+}
+
+Result<Compilation> Compiler::compile(const CompileRequest& asked) {
+    const auto nvrtc = Nvrtc::choose(asked.options);
+    if (!nvrtc) {
+        WB_TRY(translation, Translation::parse(asked.source, asked.options));
+        return Compilation{.outline = outlineOf(*translation),
+                           .findings = {{.id = FindingId::NoCompiler, .message = nvrtc.error().message}}};
+    }
+    CompileRequest request = asked;
+    request.options.toolkitVersion = (*nvrtc)->version();
+    m_builds.startAhead(request);
+    WB_TRY(compilation, compileWith(**nvrtc, request));
+    const RepairedText repaired = hasErrors(compilation.findings) ? restoreEatenStars(request.source.text) : RepairedText();
+    if (repaired.changes.empty())
+        return compilation;
+    request.source.text = repaired.text;
+    Result<Compilation> again = compileWith(**nvrtc, request);
+    if (!again || hasErrors(again->findings))
+        return compilation;
+    Compilation& result = request.repairs ? *again : compilation;
+    const Location start{request.source.path, 1, 1};
+    result.findings.insert(result.findings.begin(),
+                           request.repairs ? repairedFinding(repaired, start.file) : damageFinding(repaired, start.file));
+    if (!request.repairs)
+        result.findings[0].fix = {"Put the asterisks back", start, int(asked.source.text.size()), repaired.text};
+    return result;
 }
 
 std::vector<ToolkitReport> reportToolkits(const CompileOptions& options) {

@@ -18,12 +18,9 @@ public:
 private:
     /// Does nothing if the latest build, finished or not, will serve.
     void startHost(const HostHalf& half, CompileOptions options, const Nvrtc& nvrtc);
-    void compileProgram(const CompileRequest& request, const Translation& translation, const Nvrtc& nvrtc,
+    Result<Compilation> compileWith(const Nvrtc& nvrtc, CompileRequest request);
+    void compileProgram(const CompileRequest& request, const ParsedSource& source, const Nvrtc& nvrtc,
                         Compilation& compilation);
-    /// Fills in the findings and the image.
-    const NvrtcOutput& compileDevice(const CompileRequest& request, const Translation& translation, const Nvrtc& nvrtc,
-                                     const std::vector<std::string>& names, std::string_view alsoUsed,
-                                     Compilation& compilation);
     DeviceBuilds m_builds;
     struct {
         HostHalf half;

@@ -23,7 +23,7 @@ std::optional<std::string> halfAfterEdit(std::string_view before, std::string_vi
 } // namespace
 
 void DeviceBuilds::startAhead(const CompileRequest& request) {
-    if (!m_job.nvrtc || m_ahead.valid() || request.source.path != m_source.path || request.options != m_job.options)
+    if (!m_job.nvrtc || m_ahead.valid() || request.source.path != m_source.path || request.options != m_requested)
         return;
     if (auto half = halfAfterEdit(m_source.text, request.source.text, m_job.files[0].text)) {
         m_job.files[0].text = std::move(*half);
@@ -33,17 +33,19 @@ void DeviceBuilds::startAhead(const CompileRequest& request) {
 }
 
 const NvrtcOutput& DeviceBuilds::compile(const Nvrtc& nvrtc, const DeviceHalf& half,
-                                         const std::vector<std::string>& names, const CompileRequest& request) {
+                                         const std::vector<std::string>& names, const CompileOptions& options,
+                                         const CompileRequest& request) {
     const bool isFresh = m_ahead.valid();
     if (isFresh)
         m_output = m_ahead.get();
     Job job{&nvrtc, half.files, request.expectsMore ? std::optional(half.preamble) : std::nullopt, names,
-            request.options};
+            options};
     if (job != m_job || (!m_output.succeeded && !isFresh)) { // a missing header may have turned up
         m_output = job.run();
         m_job = std::move(job);
     }
     m_source = request.source;
+    m_requested = request.options;
     return m_output;
 }
 } // namespace wb

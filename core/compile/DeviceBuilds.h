@@ -14,7 +14,7 @@ public:
     void startAhead(const CompileRequest& request);
     /// An edit that touches only host code or the launch gets the output from before.
     const NvrtcOutput& compile(const Nvrtc& nvrtc, const DeviceHalf& half, const std::vector<std::string>& names,
-                               const CompileRequest& request);
+                               const CompileOptions& options, const CompileRequest& request);
 
 private:
     struct Job {
@@ -28,6 +28,7 @@ private:
     };
     Job m_job;
     Source m_source; ///< That the job's first file was made from.
+    CompileOptions m_requested; ///< The job may have more.
     NvrtcOutput m_output;
     std::future<NvrtcOutput> m_ahead;
 };

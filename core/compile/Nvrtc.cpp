@@ -44,7 +44,7 @@ std::vector<const char*> pointersTo(const std::vector<std::string>& strings) {
 // Those are all that --minimal leaves out, and declaring them is a sixth of a small compilation.
 bool mayUseRuntimeOrTextures(const std::vector<Source>& files, const CompileOptions& options) {
     static const RE2 signs(R"((?i)cuda|\btex|\bsurf|<<<|##|include\s*<)", RE2::Latin1);
-    return RE2::PartialMatch(joined(options.defines, " "), signs) ||
+    return RE2::PartialMatch(joined(options.defines, " ") + joined(options.flags, " "), signs) ||
            std::ranges::any_of(files, [](const Source& file) { return RE2::PartialMatch(file.text, signs); });
 }
 

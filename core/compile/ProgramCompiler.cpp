@@ -1,7 +1,7 @@
 // The part of the Compiler that builds whole programs.
 #include "core/compile/Compiler.h"
 #include "core/compile/CompilerLog.h"
-#include "core/source/DeviceHalf.h"
+#include "core/compile/DeviceCompilation.h"
 #include "core/source/Kernels.h"
 #include "core/support/Text.h"
 
@@ -87,7 +87,7 @@ void Compiler::startHost(const HostHalf& half, CompileOptions options, const Nvr
         if (std::error_code ignored; half.usesLibcudacxx && std::filesystem::exists(folder + "/cuda/std", ignored))
             options.includeFolders.push_back(folder);
     options.architecture.clear();
-    options.driverVersion = 0;
+    options.driverVersion = options.toolkitVersion = 0;
     auto& latest = m_latestHost;
     if (half.hasSameCode(latest.half) && options == latest.options && cudaVersion == latest.cudaVersion &&
         (latest.pending.valid() || latest.build.library))
@@ -102,8 +102,10 @@ void Compiler::startHostEarly(const Source& source, const CompileOptions& option
         startHost(hostHalfOf(**translation), options, **nvrtc);
 }
 
-void Compiler::compileProgram(const CompileRequest& request, const Translation& translation, const Nvrtc& nvrtc,
+void Compiler::compileProgram(const CompileRequest& request, const ParsedSource& source, const Nvrtc& nvrtc,
                               Compilation& compilation) {
+    const Translation& translation = source.translation;
+    DeviceCompilation device(m_builds, nvrtc, request, source);
     const HostHalf hostHalf = hostHalfOf(translation);
     std::vector<DeviceVariable> variables = deviceVariablesOf(translation);
     startHost(hostHalf, request.options, nvrtc);
@@ -111,11 +113,12 @@ void Compiler::compileProgram(const CompileRequest& request, const Translation& 
         // Meanwhile, the device half is built for the kernels that are likely to be wanted. If they are, it is done.
         std::vector<Stub> likely =
             m_latestHost.build.library ? stubsIn(m_latestHost.build, translation) : std::vector<Stub>();
-        for (const KernelChoice& kernel : likely.empty() ? choicesOf(translation) : std::vector<KernelChoice>())
-            likely.push_back({kernel});
+        if (likely.empty())
+            for (const KernelChoice& kernel : choicesOf(translation))
+                likely.push_back({kernel});
         if (std::ranges::all_of(likely, [](const Stub& stub) { return stub.symbol || !stub.choice.isTemplate; })) {
             const std::vector<std::string> expressions = expressionsOf(likely, variables);
-            m_builds.compile(nvrtc, deviceHalfOf(translation, joined(expressions, " ")), expressions, request);
+            device.prepare(expressions);
         }
         m_latestHost.build = m_latestHost.pending.get();
     }
@@ -135,8 +138,8 @@ void Compiler::compileProgram(const CompileRequest& request, const Translation& 
     }
 
     const std::vector<std::string> expressions = expressionsOf(stubs, variables);
-    const NvrtcOutput& output =
-        compileDevice(request, translation, nvrtc, expressions, joined(expressions, " "), compilation);
+    const NvrtcOutput output = device.compileAll(expressions, compilation.findings);
+    compilation.image = output.image;
     for (const Finding& finding : host.findings) // both compilers see a slip in the code that they share
         if (std::ranges::none_of(compilation.findings, [&](const Finding& known) {
                 return known.severity == Severity::Error &&
@@ -153,7 +156,8 @@ void Compiler::compileProgram(const CompileRequest& request, const Translation& 
     for (const Stub& stub : stubs) {
         const std::string symbol = symbolOf(stub.choice.expression);
         // Without a signature it still runs; only its buffers go without their types.
-        const Signature signature = parametersOf(translation, stub.choice, request.source, request.options)
+        const Words used = reachOf(source, source.chunkOf(stub.choice.declaration), {}).words;
+        const Signature signature = signatureOf(translation, stub.choice, used, request.source, request.options, false)
                                         .value_or(Signature{stub.choice.name});
         program.kernels.push_back(
             {{signature, symbol, resourcesOf(output, symbol)}, stub.symbol->offset, stub.symbol->bytes});

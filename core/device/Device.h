@@ -13,10 +13,15 @@ struct LaunchOptions {
     /// 0 stands for the default, which on the simulator counts from the end of the latest block.
     double timeoutSeconds = 0;
     bool checks = true; ///< For races and uninitialized reads. Bounds are always checked.
-    bool trial = false; ///< Simulator: run a sample of the blocks, and let them reach past their buffers' ends.
+    /// Simulator: run only the first and the last blocks. If open-ended, they may reach past their buffers' ends.
+    enum class Trial { None, OpenEnded, Strict };
+    Trial trial = Trial::None;
     /// Simulator: take the first, the last and then scattered blocks, and stop after this long with no complaint.
     double budgetSeconds = 0;
     Inquiry inquiry; ///< Simulator.
+
+    bool isTrial() const { return trial != Trial::None; }
+    bool isOpenEnded() const { return trial == Trial::OpenEnded; }
 };
 
 struct KernelCall {

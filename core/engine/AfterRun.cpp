@@ -21,14 +21,25 @@ Findings findUnwritten(const std::vector<Buffer>& buffers) {
                             .severity = Severity::Warning,
                             .message = message,
                             .facts = {{"name", buffer.name}}});
+        if (count < buffer.count())
+            findings.back().facts["partly"] = "";
     }
     return findings;
 }
 
+namespace {
+bool dependsOnLaunch(const Finding& finding) {
+    return isAnyOf(finding.id, FindingId::OutOfBounds, FindingId::UnwrittenOutput, FindingId::UninitializedRead,
+                   FindingId::Assert, FindingId::Timeout, FindingId::Race, FindingId::WarpMask, FindingId::Misaligned,
+                   FindingId::HostPointer, FindingId::GpuFault, FindingId::Trap, FindingId::BarrierDivergence,
+                   FindingId::InvalidLaunch);
+}
+
+std::string labelOf(const std::string& key) {
+    return replaced(replaced(key, "<", ""), ">", "");
+}
+
 void noteGuesses(Finding& finding, const LaunchSpec& given, const InferredLaunch& inferred) {
-    if (!isAnyOf(finding.id, FindingId::OutOfBounds, FindingId::UnwrittenOutput, FindingId::UninitializedRead,
-                 FindingId::Assert, FindingId::Timeout, FindingId::Race, FindingId::WarpMask, FindingId::Misaligned))
-        return;
     std::vector<std::string> keys{field::grid, field::block};
     if (finding.topic == "out-of-bounds-dynamic-shared")
         keys.emplace_back(field::shared);
@@ -40,9 +51,35 @@ void noteGuesses(Finding& finding, const LaunchSpec& given, const InferredLaunch
     std::vector<std::string> guesses;
     for (const std::string& key : keys)
         if (given.text(key).empty())
-            guesses.push_back(
-                fmt::format("{} = {}", replaced(replaced(key, "<", ""), ">", ""), inferred.spec.text(key)));
+            guesses.push_back(fmt::format("{} = {}", labelOf(key), inferred.spec.text(key)));
     if (!guesses.empty())
         finding.facts["guessed"] = joined(guesses, "; ");
+}
+
+Finding launchNeeded(const Finding& fault, const InferredLaunch& inferred) {
+    std::vector<std::string> labels(inferred.doubts.size());
+    std::ranges::transform(inferred.doubts, labels.begin(), labelOf);
+    const std::string where = fault.location.line > 0 ? fmt::format(", on line {}", fault.location.line) : "";
+    return {.id = FindingId::LaunchNeeded,
+            .message = fmt::format("No guessed launch fits this kernel. Set {}.\nWith the best guess{}: {}",
+                                   joined(labels, ", "), where, fault.message)};
+}
+} // namespace
+
+void weighGuesses(Findings& findings, const LaunchSpec& given, const InferredLaunch& inferred) {
+    const auto isFault = [](const Finding& finding) { return finding.severity == Severity::Error && dependsOnLaunch(finding); };
+    if (const auto fault = std::ranges::find_if(findings, isFault); fault != findings.end() && !inferred.doubts.empty()) {
+        const Finding needed = launchNeeded(*fault, inferred);
+        std::erase_if(findings, [](const Finding& finding) { return dependsOnLaunch(finding) || finding.id == FindingId::LaunchNeeded; });
+        findings.insert(findings.begin(), needed);
+    }
+    for (Finding& finding : findings) {
+        if (dependsOnLaunch(finding) && !isAnyOf(finding.id, FindingId::BarrierDivergence, FindingId::InvalidLaunch))
+            noteGuesses(finding, given, inferred);
+        // Whether a border or a tail is meant to be written, we cannot know of a buffer that we made up.
+        if (finding.id == FindingId::UnwrittenOutput && finding.facts.contains("partly") && given.grid.empty() &&
+            std::ranges::count(inferred.fittedBuffers, finding.facts.at("name")) > 0)
+            finding.severity = Severity::Note;
+    }
 }
 } // namespace wb

@@ -1,9 +1,10 @@
 #pragma once
-#include "core/launch/Inference.h"
+#include "core/guess/Inference.h"
 
 namespace wb {
 /// An unwritten-output warning for each buffer that started out empty and still has never-written elements.
 Findings findUnwritten(const std::vector<Buffer>& buffers);
-/// If the finding may come from something that the user did not set, says so in it.
-void noteGuesses(Finding& finding, const LaunchSpec& given, const InferredLaunch& inferred);
+/// A finding that may come from something that the user did not set says so. If it likely does, one finding about the
+/// launch takes the place of all such faults, and the code is not marked.
+void weighGuesses(Findings& findings, const LaunchSpec& given, const InferredLaunch& inferred);
 } // namespace wb

@@ -1,7 +1,9 @@
 #include "core/engine/Engine.h"
 
 #include "core/device/GpuTable.h"
+#include "core/engine/AfterRun.h"
 #include "core/explain/Catalogue.h"
+#include "core/paste/Lift.h"
 #include "core/paste/Repair.h"
 #include "core/support/Stopwatch.h"
 #include "core/support/Text.h"
@@ -10,6 +12,7 @@ namespace wb {
 namespace {
 using namespace std::chrono_literals;
 constexpr double trialSeconds = 0.25;
+constexpr size_t longestConstant = 200;
 constexpr auto compileGrace = 700ms; // an outdated compilation is cheaper to finish than a compiler is to restart
 
 CompileOptions compileOptionsOf(const Request& request, const DeviceChoice& device) {
@@ -136,15 +139,18 @@ Result<> Engine::compile(const Request& request, const std::stop_token& stop, Re
     const Stopwatch stopwatch;
     CompileRequest job{request.source,           compileOptionsOf(request, report.device), request.launch.kernel,
                        request.kernelIsOptional, request.goal == Request::Goal::Check,     request.expectsMore};
+    job.repairs = request.repairs;
+    for (const auto& [name, text] : request.launch.arguments)
+        if (text.size() <= longestConstant)
+            job.settings[name] = text;
     if (!contains(job.source.text, "\n")) // to a compiler, a lone CR ends no comment
         std::ranges::replace(job.source.text, '\r', '\n');
+    if (std::optional<std::string> lifted = liftedKernels(job.source.text))
+        job.source.text = std::move(*lifted);
     if (const RepairedText repaired = request.repairs ? repairPaste(job.source.text) : RepairedText();
         !repaired.changes.empty()) {
         job.source.text = repaired.text;
-        report.findings.push_back({.id = FindingId::Repaired,
-                                   .severity = Severity::Note,
-                                   .location = {job.source.path, repaired.changes[0].line, 0},
-                                   .message = "Repaired: " + repaired.summary() + "."});
+        report.findings.push_back(repairedFinding(repaired, job.source.path));
     }
     WB_TRY(compilation, m_compiler.call<Compilation>(job, {stop, limits::compileTime, compileGrace}));
     append(report.findings, std::exchange(compilation.findings, {}));
@@ -152,15 +158,12 @@ Result<> Engine::compile(const Request& request, const std::stop_token& stop, Re
     report.compileMs = stopwatch.milliseconds();
     if (hasErrors(report.findings) || report.compilation.outline.kernels.empty())
         if (const RepairedText repairable = repairPaste(job.source.text); !repairable.changes.empty())
-            report.findings.insert(report.findings.begin(),
-                                   {.id = FindingId::PasteDamage,
-                                    .severity = Severity::Warning,
-                                    .location = {job.source.path, repairable.changes[0].line, 0},
-                                    .message = "This text was damaged on its way here: " + repairable.summary() + "."});
+            report.findings.insert(report.findings.begin(), damageFinding(repairable, job.source.path));
     return {};
 }
 
-std::optional<LaunchOutcome> Engine::trial(const Report& report, const Launch& launch, const std::stop_token& stop) {
+std::optional<LaunchOutcome> Engine::trial(const Report& report, const Launch& launch, bool isStrict,
+ const std::stop_token& stop) {
     const CompiledKernel& kernel = report.compilation.kernel.value();
     const DeviceInfo simulator = simulatorInfo(report.device.device.architecture);
     auto bound = checkLaunch({launch.geometry.grid, launch.geometry.block, 0}, kernel.resources, simulator)
@@ -168,23 +171,29 @@ std::optional<LaunchOutcome> Engine::trial(const Report& report, const Launch& l
                      : boundCallOf(kernel, launch, report.inputs);
     if (!bound)
         return std::nullopt;
-    bound->call.options = {trialSeconds, true, true};
-    const RunRequest request{simulator, {report.compilation.image.ptx, {}, {}}, *bound, RunRequest::Purpose::Replay};
+    bound->call.options = {.timeoutSeconds = trialSeconds, .trial = isStrict ? LaunchOptions::Trial::Strict : LaunchOptions::Trial::OpenEnded};
+    const RunRequest request{simulator, {report.compilation.image.ptx, {}, report.compilation.image.userFiles}, *bound, RunRequest::Purpose::Replay};
     const auto reply = m_trialRunner.call<RunReply>(request, {stop, 10s, 1s});
     return reply ? std::optional(reply->outcome) : std::nullopt;
 }
 
 Result<> Engine::plan(const Request& request, const std::stop_token& stop, Report& report) {
     const CompiledKernel& kernel = report.compilation.kernel.value();
+    report.inferred = inferLaunch(kernel.signature, kernel.resources, request.launch, request.dataFolder,
+                                  [&](const Launch& launch, bool isStrict) {
+                                      return stop.stop_requested() ? std::nullopt : trial(report, launch, isStrict, stop);
+                                  });
+    append(report.findings, std::exchange(report.inferred.findings, {}));
     for (const std::string& name : request.requiredNames)
-        if (std::ranges::count(kernel.signature.arguments, name, &Argument::name) == 0) {
+        if (!report.inferred.spec.arguments.contains(name)) {
             std::vector<std::string> known(kernel.signature.arguments.size());
             std::ranges::transform(kernel.signature.arguments, known.begin(), &Argument::name);
+            for (const Constant& constant : kernel.signature.constants)
+                known.push_back(constant.name);
+            std::ranges::copy(report.inferred.ownSizes, std::back_inserter(known));
             return badInput("{} has no argument {}. It has: {}.", kernel.signature.name, name,
                             known.empty() ? "none" : joined(known, ", "));
         }
-    report.inferred = inferLaunch(kernel.signature, kernel.resources, request.launch, request.dataFolder,
-                                  [&](const Launch& launch) { return trial(report, launch, stop); });
     report.launch = Evaluation(kernel.signature, report.inferred.spec, request.dataFolder).launch();
     report.coverage = coverageOf(kernel.signature, report.inferred.spec, report.launch.geometry, request.dataFolder);
     if (auto refusal = report.launch.errors.empty()
@@ -192,6 +201,8 @@ Result<> Engine::plan(const Request& request, const std::stop_token& stop, Repor
                            : std::nullopt) {
         refusal->location = kernel.signature.location;
         report.findings.push_back(*refusal);
+        if (!refusal->facts.contains("field") || request.launch.text("<" + refusal->facts.at("field") + ">").empty())
+            weighGuesses(report.findings, request.launch, report.inferred);
     }
     return {};
 }

@@ -78,11 +78,10 @@ Result<> Engine::run(const Request& request, const Supervision& supervision, Rep
     Findings findings = reply->outcome.findings;
     if (reply->outcome.completed && !hasErrors(findings))
         append(findings, findUnwritten(report.buffers));
-    for (Finding& finding : findings) {
-        if (finding.location.line == 0)
+    weighGuesses(findings, request.launch, report.inferred);
+    for (Finding& finding : findings)
+        if (finding.location.line == 0 && finding.id != FindingId::LaunchNeeded)
             finding.location = kernel.signature.location;
-        noteGuesses(finding, request.launch, report.inferred);
-    }
     append(report.findings, findings);
     return {};
 }

@@ -6,7 +6,7 @@
 #include "core/engine/ProgramStreams.h"
 #include "core/engine/Worker.h"
 #include "core/launch/Coverage.h"
-#include "core/launch/Inference.h"
+#include "core/guess/Inference.h"
 #include "core/program/Timeline.h"
 #include "core/support/Text.h"
 

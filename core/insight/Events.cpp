@@ -16,7 +16,7 @@ const BufferRecipe* bufferOf(const Event& event, const Report& run) {
 
 // Shared memory is often declared as bytes, or with a template's type. Then the instructions know better.
 Layout sharedLayout(const std::string& name, Scalar used, const Report& run) {
-    for (const Argument& shared : run.compilation.kernel->signature.hints.sharedVariables)
+    for (const Argument& shared : run.compilation.kernel->signature.sharedVariables)
         if (shared.name == name && shared.element.bytes >= bytesOf(used))
             return {shared.element, shared.innerShape};
     return {ElementType::of(used), {}};

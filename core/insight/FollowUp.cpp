@@ -95,9 +95,8 @@ private:
         auto outcome = m_replayer.replay(m_run, optionsFor(1), m_supervision);
         if (!counts(outcome, m_run.launch.geometry))
             return;
-        for (Finding& finding : outcome->findings)
-            noteGuesses(finding, m_run.request.launch, m_run.inferred);
         merge(m_result.findings, outcome->findings);
+        weighGuesses(m_result.findings, m_run.request.launch, m_run.inferred);
     }
 
     void checkRecorded(RecordedLaunch recorded, size_t launchesLeft) {

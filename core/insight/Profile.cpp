@@ -9,7 +9,7 @@ namespace {
 constexpr double leastWasteNoted = 1.5;
 
 bool isMatrix(const Signature& signature, const std::string& name) {
-    return std::ranges::any_of(signature.hints.sharedVariables, [&](const Argument& shared) {
+    return std::ranges::any_of(signature.sharedVariables, [&](const Argument& shared) {
         return shared.name == name && shared.innerShape.size() > 1;
     });
 }

@@ -7,7 +7,7 @@
 namespace wb {
 /// What a buffer holds before the launch: "random(0, 9)[rows, cols]", "{1, 2, 3}", "@image.png".
 struct Contents {
-    enum class Kind { Empty, Zeros, Ones, Iota, Random, Formula, Rings, Checker, Gradient, Values, File, Keep };
+    enum class Kind { Empty, Zeros, Ones, Iota, Random, Formula, Rings, Checker, Gradient, Clouds, Values, File, Keep };
     Kind kind = Kind::Zeros;
     std::string detail; ///< What stands in the round or curly brackets, or the file's path.
     FileReading reading;

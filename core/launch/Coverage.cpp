@@ -14,15 +14,9 @@ Coverage coverageOf(const Signature& signature, const LaunchSpec& complete, cons
     double reachedShare = 1;
     for (size_t axis = 0; axis < 2; ++axis) {
         const KernelHints::Bound* bound = signature.hints.boundOf(axis);
-        const uint32_t indices = bound ? bound->dependsOn : depends::anyThread;
-        const uint64_t tile = signature.hints.tileSizes[axis].empty() ? 0 : number(signature.hints.tileSizes[axis]);
-        const uint64_t perBlock = (indices & depends::perWarp) != 0     ? geometry.block[axis] / warpSize
-                                  : tile != 0                           ? tile
-                                  : (indices & depends::anyThread) != 0 ? geometry.block[axis]
-                                                                        : 1;
-        coverage.perBlock[axis] = std::max<uint64_t>(perBlock, 1);
+        coverage.perBlock[axis] = std::max<uint64_t>(bound ? number(bound->perBlock.text()) : geometry.block[axis], 1);
         coverage.covered[axis] = std::max<uint64_t>(coverage.perBlock[axis] * geometry.grid[axis], 1);
-        coverage.data[axis] = bound ? std::max<uint64_t>(number(bound->limit), 1) : coverage.covered[axis];
+        coverage.data[axis] = bound ? std::max<uint64_t>(number(bound->limit.text()), 1) : coverage.covered[axis];
         const auto both = double(std::min(coverage.data[axis], coverage.covered[axis]));
         busyShare *= both / double(coverage.covered[axis]);
         reachedShare *= both / double(coverage.data[axis]);

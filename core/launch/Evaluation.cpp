@@ -29,6 +29,8 @@ Result<double> Evaluation::lookUp(const std::string& name) {
         return scalar(*argument).map([](Exact exact) { return double(exact); });
     if (const auto constant = m_signature.hints.constants.find(name); constant != m_signature.hints.constants.end())
         return constant->second;
+    if (m_spec.arguments.contains(name) && !argumentNamed(name)) // a size that the launch itself names
+        return once(m_scalars, name, [&] { return value(m_spec.text(name)); }).map([](Exact exact) { return double(exact); });
     const size_t dot = std::min(name.rfind('.'), name.size());
     const std::string owner = name.substr(0, dot);
     const std::string member = name.substr(dot);
@@ -44,6 +46,9 @@ Result<double> Evaluation::lookUp(const std::string& name) {
                           : fromEnd <= shape.size() ? shape[shape.size() - fromEnd]
                                                     : 1);
         });
+    const std::optional<size_t> axis = member.starts_with(".size") ? parseNumber<size_t>(member.substr(5)) : std::nullopt;
+    if (const Argument* buffer = argumentNamed(owner); buffer && buffer->kind != Argument::Kind::Scalar && axis)
+        return shapeOf(*buffer).map([&](const Shape& shape) { return double(*axis < shape.size() ? shape[*axis] : 1); });
     return badInput("{} is neither a number among the arguments nor a constant of the kernel.", name);
 }
 
@@ -118,6 +123,8 @@ Result<BufferRecipe> Evaluation::recipeOf(const Argument& buffer) {
     WB_TRY(contents, contentsOf(buffer));
     WB_TRY(shape, shapeOf(buffer));
     WB_CHECK(Buffer::checkSize(buffer.element, shape));
+    if (buffer.rank > 0 && shape.size() != buffer.rank)
+        return badInput("The kernel indexes it with {}, and this shape has {}.", counted(buffer.rank, "subscript"), shape.size());
     BufferRecipe recipe{buffer.name, buffer.element, contents, shape, buffer.isConst, {}};
     WB_CHECK(bindNames(recipe, [this](const std::string& name) { return lookUp(name); }));
     return recipe;
@@ -139,6 +146,10 @@ Launch Evaluation::launch() {
             note(argument.name,
                  recipeOf(argument).map([&](const BufferRecipe& recipe) { launch.buffers.push_back(recipe); }));
     }
+    for (const auto& [name, text] : m_spec.arguments)
+        if (std::ranges::count(m_signature.arguments, name, &Argument::name) == 0 &&
+            std::ranges::count(m_signature.constants, name, &Constant::name) == 0)
+            note(name, lookUp(name).map([&, &key = name](double number) { launch.scalars[key] = number; }));
     note(field::block, extent(field::block).map([&](Dim3 size) { launch.geometry.block = size; }));
     note(field::grid, extent(field::grid).map([&](Dim3 size) { launch.geometry.grid = size; }));
     note(field::shared,
@@ -153,6 +164,15 @@ std::vector<std::vector<std::byte>> packParameters(const Signature& signature, c
             std::ignore =
                 storeScalar(argument.element.fields[0].scalar, parameters[argument.parameter].data() + argument.offset,
                             launch.scalars.at(argument.name));
+    for (const BufferRecipe& recipe : launch.buffers) {
+        const Argument& accessor = *std::ranges::find(signature.arguments, recipe.name, &Argument::name);
+        uint64_t stride = 1;
+        for (size_t axis = accessor.rank; axis-- > 0; stride *= recipe.shape[axis]) {
+            std::byte* extent = parameters[accessor.parameter].data() + sizeof(void*) + axis * accessor.extentBytes;
+            std::memcpy(extent, &recipe.shape[axis], accessor.extentBytes);
+            std::memcpy(extent + size_t(accessor.rank) * accessor.extentBytes, &stride, accessor.extentBytes);
+        }
+    }
     return parameters;
 }
 } // namespace wb

@@ -16,7 +16,7 @@ struct Launch {
 };
 
 /// Works out a launch's expressions. They may use each other in any order: the scalars, block.x, grid.y, the kernel's
-/// constants, and a buffer's .size, .width, .height and .depth.
+/// constants, and a buffer's .size, .width, .height, .depth, .size0, .size1 and so on.
 class Evaluation {
 public:
     /// Relative paths start at `folder`. The arguments must outlive it.

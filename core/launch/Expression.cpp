@@ -70,9 +70,9 @@ Result<Expression> Expression::compile(std::string_view text, const NameLookup& 
                 continue;
             }
             const Result<double> value = lookup(name);
-            if (!value && name != "pi")
+            if (!value && name != "pi" && name != "inf")
                 return tl::unexpected(value.error());
-            parser.DefineConst(name, value.value_or(M_PI));
+            parser.DefineConst(name, value.value_or(name == "pi" ? M_PI : INFINITY));
         }
         parser.Eval();
         if (parser.GetNumResults() != 1)

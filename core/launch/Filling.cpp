@@ -35,6 +35,13 @@ uint64_t mixed(uint64_t bits) { // SplitMix64
     return bits ^ bits >> 31;
 }
 
+uint64_t seedOf(std::string_view text) {
+    uint64_t seed = 0;
+    for (const char character : text)
+        seed = mixed(seed + uint64_t(character));
+    return seed;
+}
+
 struct RandomRange {
     std::optional<std::pair<double, double>> bounds;
     uint64_t seed = 0;
@@ -54,8 +61,7 @@ Result<RandomRange> randomRangeOf(const BufferRecipe& recipe, const NameLookup& 
     RandomRange range;
     if (numbers.size() > 1)
         range.bounds = {numbers[0], numbers[1]};
-    for (const char character : numbers.size() % 2 == 1 ? fmt::to_string(numbers.back()) : recipe.name)
-        range.seed = mixed(range.seed + uint64_t(character));
+    range.seed = seedOf(numbers.size() % 2 == 1 ? fmt::to_string(numbers.back()) : recipe.name);
     return range;
 }
 
@@ -127,7 +133,26 @@ struct Position {
     }
 };
 
-Result<> fillPicture(const Buffer& buffer, Kind kind) {
+// Smooth noise at several scales, down to single pixels, so that no two neighbours are alike. Between 0 and 1.
+double clouds(uint64_t column, uint64_t row, uint64_t seed) {
+    const auto noiseAt = [&](uint64_t x, uint64_t y) { return double(mixed(seed + (y << 32) + x) >> 40) / (1 << 24); };
+    double level = 0.12 * noiseAt(column, row);
+    for (const auto& [cell, weight] : {std::pair(uint64_t(47), 0.6), {11, 0.28}}) {
+        seed = mixed(seed);
+        const uint64_t x = column / cell;
+        const uint64_t y = row / cell;
+        const auto eased = [cell = double(cell)](uint64_t offset) {
+            const double share = double(offset) / cell;
+            return share * share * (3 - 2 * share);
+        };
+        const double across = eased(column % cell);
+        level += weight * std::lerp(std::lerp(noiseAt(x, y), noiseAt(x + 1, y), across),
+                                    std::lerp(noiseAt(x, y + 1), noiseAt(x + 1, y + 1), across), eased(row % cell));
+    }
+    return level;
+}
+
+Result<> fillPicture(const Buffer& buffer, Kind kind, uint64_t seed) {
     const bool hasChannels = buffer.shape.size() == 3 && buffer.shape[2] <= 4;
     const uint64_t channels = hasChannels ? buffer.shape[2] : 1;
     const Position position(hasChannels ? Shape{buffer.shape[0], buffer.shape[1]} : buffer.shape);
@@ -137,8 +162,10 @@ Result<> fillPicture(const Buffer& buffer, Kind kind) {
         const double x = double(column) / double(position.width);
         const double y = double(row) / double(position.height);
         const uint64_t square = std::max<uint64_t>(position.width / 8, 1);
-        const double radius = std::hypot(x - 0.5, (y - 0.5) * double(position.height) / double(position.width));
-        const double level = channel == 3            ? 1
+        const double radius =
+            kind == Kind::Rings ? std::hypot(x - 0.5, (y - 0.5) * double(position.height) / double(position.width)) : 0;
+        const double level = kind == Kind::Clouds    ? clouds(column, row, mixed(seed + 8 * slice + channel))
+                             : channel == 3          ? 1
                              : kind == Kind::Checker ? double((column / square + row / square + slice) % 2)
                              : kind == Kind::Gradient
                                  ? (channel == 1   ? y
@@ -194,7 +221,8 @@ Result<Buffer> generated(const BufferRecipe& recipe) {
     case Kind::Formula: filled = fillFormula(buffer, recipe); break;
     case Kind::Rings:
     case Kind::Checker:
-    case Kind::Gradient: filled = fillPicture(buffer, recipe.contents.kind); break;
+    case Kind::Gradient:
+    case Kind::Clouds: filled = fillPicture(buffer, recipe.contents.kind, seedOf(recipe.name)); break;
     default: break;
     }
     return filled.map([&] { return buffer; });

@@ -27,4 +27,18 @@ RepairedText repairPaste(std::string_view text) {
         repaired.text = text;
     return repaired;
 }
+
+Finding repairedFinding(const RepairedText& repaired, const std::string& file) {
+    return {.id = FindingId::Repaired,
+            .severity = Severity::Note,
+            .location = {file, repaired.changes.at(0).line, 0},
+            .message = "Repaired: " + repaired.summary() + "."};
+}
+
+Finding damageFinding(const RepairedText& repairable, const std::string& file) {
+    return {.id = FindingId::PasteDamage,
+            .severity = Severity::Warning,
+            .location = {file, repairable.changes.at(0).line, 0},
+            .message = "This text was damaged on its way here: " + repairable.summary() + "."};
+}
 } // namespace wb

@@ -1,6 +1,5 @@
 #pragma once
-#include <string>
-#include <vector>
+#include "core/explain/Finding.h"
 
 namespace wb {
 struct RepairedText {
@@ -18,4 +17,7 @@ struct RepairedText {
 /// Undoes what web pages, PDFs, forums and chats do to code, where that is certain. Strings, comments and code that is
 /// intact never change.
 RepairedText repairPaste(std::string_view text);
+/// These say what was repaired, or what could be.
+Finding repairedFinding(const RepairedText& repaired, const std::string& file);
+Finding damageFinding(const RepairedText& repairable, const std::string& file);
 } // namespace wb

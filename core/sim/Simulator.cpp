@@ -83,7 +83,7 @@ public:
         if (!m_memory.hasRoomFor(call.parameters.size() + 1)) // the grid may need one for each, and its barrier
             return fail(ErrorCode::Unavailable, "The simulator has no addresses left for this launch.");
         for (const auto& [buffer, allocation] : m_placed)
-            if (call.options.trial && !allocation->written)
+            if (call.options.isOpenEnded() && !allocation->written)
                 allocation->written = std::make_unique<WrittenMap>(allocation->bytes, 16);
         WB_TRY(observer, observerFor(subjectOf(call.options.inquiry, *program)));
         const Stopwatch stopwatch;

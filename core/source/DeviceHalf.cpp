@@ -1,190 +1,110 @@
 #include "core/source/DeviceHalf.h"
 
-#include "core/source/Chunks.h"
-#include "core/support/Files.h"
-#include "core/support/Limits.h"
+#include "core/source/Headers.h"
+#include "core/source/HostMembers.h"
 #include "core/support/Text.h"
-
-#include <set>
 
 namespace wb {
 namespace {
-bool isHostOnlyHeader(std::string_view name) {
-    static const std::string list =
-        readFile(resourceFolder() / "outline/host-only-headers.txt", limits::sourceBytes).value_or("");
-    for (const std::string_view line : split(list, '\n'))
-        for (const std::string_view entry : line.starts_with('#') ? std::vector<std::string_view>() : split(line, ' '))
-            if (entry.ends_with('*') ? name.starts_with(entry.substr(0, entry.size() - 1)) : name == entry)
-                return true;
-    return false;
-}
-
-bool isLargeLibrary(std::string_view name) {
-    return contains(name, "/")
-               ? !name.starts_with("sys/")
-               : isOneOf(
-                     name,
-                     "cooperative_groups.h cuda_fp16.h cuda_bf16.h cuda_fp8.h mma.h curand_kernel.h cuda_pipeline.h "
-                     "type_traits utility limits array complex tuple");
-}
-
-bool isDeviceCode(const Chunk& chunk) {
-    return hasDeviceKeyword(chunk.tokens) || std::ranges::any_of(chunk.cursors, [](const CXCursor& cursor) {
-               return isOnDevice(cursor) || std::ranges::any_of(functionsIn(cursor), isOnDevice);
-           });
-}
-
-std::vector<std::string> namesDeclaredBy(const Chunk& chunk) {
-    std::vector<std::string> names;
-    for (const CXCursor& cursor : chunk.cursors) {
-        names.push_back(nameOf(cursor));
-        for (const CXCursor& constant : cursor.kind == CXCursor_EnumDecl ? childrenOf(cursor) : std::vector<CXCursor>())
-            names.push_back(nameOf(constant));
-    }
-    if (!names.empty())
-        return names;
-    // Clang dropped it. The name is the last word before the initializer, the body or the end.
-    const auto end =
-        std::ranges::find_if(chunk.tokens, [](const Token& token) { return isOneOf(token.text, "= { ( [ ;"); });
-    return end != chunk.tokens.begin() ? std::vector{std::string((end - 1)->text)} : names;
-}
-
 class Splitter {
 public:
-    Splitter(const Translation& translation, std::string_view alsoUsed)
-        : m_translation(translation), m_chunks(chunksOf(translation)) {
-        for (const UserFile& file : translation.files()) {
+    Splitter(const ParsedSource& source, const Reach& reach, const HeaderPolicy& policy)
+        : m_source(source), m_translation(source.translation), m_reach(reach), m_policy(policy) {
+        for (const UserFile& file : m_translation.files())
             m_texts[&file] = file.text;
-            for (const std::vector<Token>& directive : file.directives)
-                if (directive.size() > 3 && directive[1] == "define")
-                    m_definitions.emplace(directive[2].text, Tokens(directive).subspan(3));
-        }
-        for (const Chunk& chunk : m_chunks)
-            if (!isHostOnly(chunk))
-                for (const std::string& name : namesDeclaredBy(chunk))
-                    m_definitions.emplace(name, chunk.tokens);
-        for (const auto& [name, tokens] : m_definitions)
-            if (contains(alsoUsed, name))
-                m_pending.push_back(name);
-        for (const Chunk& chunk : m_chunks)
-            if (isDeviceCode(chunk))
-                use(chunk.tokens);
-        followUses();
     }
 
     DeviceHalf run() {
-        for (const Chunk& chunk : m_chunks) {
-            if (isDeviceCode(chunk) || isNeeded(chunk)) {
-                admitConstexprFunctions(chunk);
-                blankHostFunctions(chunk);
-            } else {
-                blankAway(chunk, chunk.tokens, chunk.cursors);
-            }
+        for (const UserFile& file : m_translation.files())
+            disguiseCompiler(file);
+        for (const Chunk& chunk : m_source.chunks) {
+            if (m_reach.chunks.contains(&chunk))
+                adapt(chunk);
+            else
+                leaveOut(chunk);
         }
         m_half.preamble = preambleOf(m_translation.files()[0]);
         for (const UserFile& file : m_translation.files()) {
+            for (const Tokens directive : file.directives)
+                rewriteInclude(file, directive);
             std::string& text = m_texts[&file];
-            for (auto directive = file.directives.rbegin(); directive != file.directives.rend(); ++directive)
-                rewriteInclude(file, *directive, text);
+            for (const auto& [offset, inserted] : m_insertions[&file])
+                text.insert(offset, inserted);
             m_half.files.push_back({file.path, std::string(withoutBom(text))});
         }
+        m_half.broughtHeaders = headersBroughtBy(m_included, m_reach);
         return m_half;
     }
 
 private:
-    static bool isHostOnly(const Chunk& chunk) {
-        return !isDeviceCode(chunk) &&
-               !containsToken(chunk.tokens.first(std::min<size_t>(chunk.tokens.size(), 24)), "constexpr") &&
-               std::ranges::any_of(chunk.cursors, [](const CXCursor& cursor) {
-                   CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
-                   return isFunction(cursor) || (cursor.kind == CXCursor_VarDecl && !clang_isConstQualifiedType(type) &&
-                                                 !clang_isInvalidDeclaration(cursor));
-               });
+    // The user's code must see nvcc, while NVIDIA's headers must still see NVRTC. Each name keeps its length.
+    void disguiseCompiler(const UserFile& file) {
+        const auto disguise = [&](Tokens tokens) {
+            for (const Token& token : tokens)
+                if (token == "__GNUC__" || token == "__CUDACC_RTC__")
+                    m_texts[&file].replace(token.offset, 4, "__wb");
+        };
+        disguise(file.code);
+        for (const Tokens directive : file.directives)
+            disguise(directive);
     }
 
-    void use(Tokens tokens) {
-        for (const Token& token : tokens)
-            if (token.isWord && !m_used.contains(token.text))
-                m_pending.emplace_back(token.text);
-    }
-
-    void followUses() {
-        while (!m_pending.empty()) {
-            const auto [name, isNew] = m_used.insert(std::move(m_pending.back()));
-            m_pending.pop_back();
-            for (auto [definition, end] = m_definitions.equal_range(*name); isNew && definition != end; ++definition)
-                use(definition->second);
+    void adapt(const Chunk& chunk) {
+        std::string& text = m_texts[chunk.file];
+        // nvcc lets constants come from a host function that is constexpr, and NVRTC has no host functions. The
+        // prelude's macro is as long as the word that it replaces.
+        for (const Token* word : hostConstexprWordsOf(m_source, chunk))
+            text.replace(word->offset, word->text.size(), "__WB_CX__");
+        for (const HostMember& member : hostMembersOf(m_source, chunk)) {
+            const Token& specifiers = member.tokens[member.specifiers];
+            m_half.hostMembers.try_emplace(
+                std::string(member.name),
+                DeviceHalf::HostName{.start = m_translation.locationAt(*chunk.file, specifiers.offset), .isFunction = true});
+            blank(text, member.removed);
+            if (member.isRemovedWhole())
+                continue;
+            if (!member.removed.empty())
+                text[member.removed[0].offset] = ';';
+            for (const Token& token : member.tokens) // an inline function must have a body
+                if (!member.removed.empty() && isOneOf(token.text, "inline __forceinline__"))
+                    blank(text, {&token, 1});
+            m_insertions[chunk.file][specifiers.offset] = "__device__ ";
         }
     }
 
-    // Sound types stay in any case, since pasted tokens can hide their use.
-    bool isNeeded(const Chunk& chunk) const {
-        const bool declaresValue = std::ranges::any_of(chunk.cursors, [](const CXCursor& cursor) {
-            return isFunction(cursor) || cursor.kind == CXCursor_VarDecl;
-        });
-        const bool isUsed =
-            std::ranges::any_of(namesDeclaredBy(chunk), [&](const std::string& name) { return m_used.contains(name); });
-        const bool instantiates = chunk.tokens[0] == "template" && chunk.cursors.empty();
-        return !isHostOnly(chunk) &&
-               (isUsed || (!chunk.hasErrors && !declaresValue && !instantiates && chunk.tokens[0] != "static_assert"));
-    }
-
-    // nvcc lets constants come from a host function that is constexpr, and NVRTC has no host functions. The prelude's
-    // macro is as long as the word that it replaces.
-    void admitConstexprFunctions(const Chunk& chunk) {
+    void leaveOut(const Chunk& chunk) {
+        blank(m_texts[chunk.file], chunk.tokens);
         for (const CXCursor& cursor : chunk.cursors)
-            for (const CXCursor& function : functionsIn(cursor)) {
-                const Tokens tokens = wholeFunction(chunk, m_translation, function);
-                const Tokens head(tokens.begin(), std::ranges::find(tokens, "(", &Token::text));
-                if (const auto word = std::ranges::find(head, "constexpr", &Token::text);
-                    word != head.end() && !isOnDevice(function) && !hasDeviceKeyword(head))
-                    m_texts[chunk.file].replace(word->offset, word->text.size(), "__WB_CX__");
-            }
-    }
-
-    void blankHostFunctions(const Chunk& chunk) {
-        if (chunk.cursors.size() == 1 && isFunction(chunk.cursors[0]))
-            return;
-        for (const CXCursor& cursor : chunk.cursors)
-            for (const CXCursor& function : functionsIn(cursor)) {
-                const Tokens tokens = wholeFunction(chunk, m_translation, function);
-                const Tokens head(tokens.begin(), std::ranges::find(tokens, "{", &Token::text));
-                const bool worksAnywhere = containsToken(head, "constexpr") || containsToken(head, "default") ||
-                                           (containsToken(head, "delete") && !containsToken(head, "operator"));
-                if (!isOnDevice(function) && !hasDeviceKeyword(head) && !worksAnywhere && containsToken(head, "(") &&
-                    !isInMacro(function, head))
-                    blankAway(chunk, tokens, {function});
-            }
-    }
-
-    static bool isInMacro(CXCursor function, Tokens head) {
-        const std::string name = nameOf(function);
-        return function.kind == CXCursor_FunctionDecl && !name.starts_with("operator") && !containsToken(head, name);
-    }
-
-    void blankAway(const Chunk& chunk, Tokens tokens, const std::vector<CXCursor>& cursors) {
-        blank(m_texts[chunk.file], tokens);
-        for (const CXCursor& cursor : cursors)
-            if (isFunction(cursor) || cursor.kind == CXCursor_VarDecl)
+            if ((isFunction(cursor) || cursor.kind == CXCursor_VarDecl) && m_reach.words.contains(nameOf(cursor)))
                 m_half.hostNames.try_emplace(
-                    nameOf(cursor), DeviceHalf::HostName{m_translation.locationAt(*chunk.file, tokens[0].offset),
-                                                         isFunction(cursor), tokens[0] == "template"});
+                    nameOf(cursor),
+                    DeviceHalf::HostName{.start = m_translation.locationAt(*chunk.file, chunk.tokens[0].offset),
+                                         .isFunction = isFunction(cursor),
+                                         .isTemplate = chunk.tokens[0] == "template"});
     }
 
-    bool isDropped(std::string_view header) const {
-        // These come from libcu++, which takes a third of a second to compile. Mostly, only host code wants them.
-        return isHostOnlyHeader(header) || (isOneOf(header, "type_traits utility limits array complex tuple") &&
-                                            !m_used.contains("std") && !usesStandardNames());
+    bool isDropped(HeaderUse use) const {
+        return use == HeaderUse::None || (use == HeaderUse::Unused && !m_policy.keepsUnusedLibraries) ||
+               (use == HeaderUse::Absent && m_policy.leavesOutAbsent);
     }
 
-    void rewriteInclude(const UserFile& file, Tokens directive, std::string& text) const {
+    void rewriteInclude(const UserFile& file, Tokens directive) {
         const std::string_view name = includedName(file, directive);
         if (name.empty())
             return;
-        if (const UserFile* local = includedFile(m_translation, file, directive))
-            text.replace(directive[2].offset, directive.back().end() - directive[2].offset, '"' + local->path + '"');
-        else if (isDropped(name))
-            blank(text, directive);
+        if (const UserFile* local = includedFile(m_translation, file, directive)) {
+            blank(m_texts[&file], directive.subspan(2));
+            m_insertions[&file][directive[2].offset] = '"' + local->path + '"';
+            return;
+        }
+        m_included.push_back(name);
+        const HeaderUse use = useOf(name, m_reach, m_policy.folders);
+        if (!isDropped(use))
+            return;
+        blank(m_texts[&file], directive);
+        m_half.leavesOutLibraries |= use == HeaderUse::Unused;
+        if (use == HeaderUse::Absent)
+            m_half.absentHeaders.push_back({std::string(name), m_translation.locationAt(file, directive[2].offset)});
     }
 
     std::string preambleOf(const UserFile& file) const {
@@ -196,47 +116,28 @@ private:
                                                    : !includedFile(m_translation, file, directive);
             if (!isRepeatable || (!file.code.empty() && file.code[0].offset < directive[0].offset))
                 break;
-            if (name.empty() || !isDropped(name))
-                directives +=
-                    file.text.substr(directive[0].offset, directive.back().end() - directive[0].offset) + "\n";
-            if (isLargeLibrary(name) && !isDropped(name))
+            const HeaderUse use = name.empty() ? HeaderUse::Needed : useOf(name, m_reach, m_policy.folders);
+            if (isDropped(use))
+                continue;
+            directives += m_texts.at(&file).substr(directive[0].offset, directive.back().end() - directive[0].offset) + "\n";
+            if (use == HeaderUse::NeededLarge || use == HeaderUse::Unused)
                 lengthThatPays = directives.size();
         }
         return directives.substr(0, lengthThatPays);
     }
 
-    bool usesStandardNames() const {
-        return std::ranges::any_of(split("numeric_limits complex array tuple pair swap move forward is_same is_same_v "
-                                         "enable_if enable_if_t conditional_t",
-                                         ' '),
-                                   [&](std::string_view name) { return m_used.contains(name); });
-    }
-
+    const ParsedSource& m_source;
     const Translation& m_translation;
-    std::vector<Chunk> m_chunks;
+    const Reach& m_reach;
+    const HeaderPolicy& m_policy;
     std::map<const UserFile*, std::string> m_texts;
-    std::multimap<std::string, Tokens, std::less<>> m_definitions;
-    std::set<std::string, std::less<>> m_used;
-    std::vector<std::string> m_pending;
+    std::map<const UserFile*, std::map<uint32_t, std::string, std::greater<>>> m_insertions; ///< The last comes first.
+    std::vector<std::string_view> m_included;
     DeviceHalf m_half;
 };
 } // namespace
 
-DeviceHalf deviceHalfOf(const Translation& translation, std::string_view alsoUsed) {
-    return Splitter(translation, alsoUsed).run();
-}
-
-std::string_view includedName(const UserFile& file, Tokens directive) {
-    if (directive.size() < 3 || directive[1] != "include" || directive[2].isWord ||
-        directive.back().end() - directive[2].offset < 2)
-        return {};
-    return std::string_view(file.text).substr(directive[2].offset + 1,
-                                              directive.back().end() - directive[2].offset - 2);
-}
-
-const UserFile* includedFile(const Translation& translation, const UserFile& file, Tokens directive) {
-    CXFile handle = clang_getIncludedFile(clang_getCursor(
-        translation.unit(), clang_getLocationForOffset(translation.unit(), file.handle, directive[0].offset)));
-    return handle ? translation.fileOf(handle) : nullptr;
+DeviceHalf deviceHalfOf(const ParsedSource& source, const Reach& reach, const HeaderPolicy& policy) {
+    return Splitter(source, reach, policy).run();
 }
 } // namespace wb

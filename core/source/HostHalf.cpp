@@ -1,7 +1,7 @@
 #include "core/source/HostHalf.h"
 
 #include "core/source/Chunks.h"
-#include "core/source/DeviceHalf.h"
+#include "core/source/Headers.h"
 #include "core/source/Types.h"
 #include "core/support/Text.h"
 
@@ -28,7 +28,7 @@ std::string spelled(Tokens tokens) {
 
 class Rewriter {
 public:
-    explicit Rewriter(const Translation& translation) : m_translation(translation), m_chunks(chunksOf(translation)) {
+    explicit Rewriter(const Translation& translation) : m_translation(translation), m_chunks(ParsedSource(translation).chunks) {
         for (const UserFile& file : translation.files())
             m_texts[&file] = file.text;
         for (const Chunk& chunk : m_chunks)
@@ -82,7 +82,7 @@ private:
                 }
         // Types of device libraries are unknown here.
         const bool isLibraryAlias =
-            isOneOf(chunk.tokens[0].text, "using typedef") && chunk.hasErrors &&
+            isOneOf(chunk.tokens[0].text, "using typedef") && !chunk.errors.empty() &&
             std::ranges::any_of(split("cub cg cooperative_groups wmma cuda thrust", ' '),
                                 [&](std::string_view name) { return containsToken(chunk.tokens, name); });
         if (isLibraryAlias ||

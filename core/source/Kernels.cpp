@@ -1,6 +1,6 @@
 #include "core/source/Kernels.h"
 
-#include "core/source/Hints.h"
+#include "core/source/SourceHints.h"
 #include "core/source/Types.h"
 #include "core/support/Text.h"
 
@@ -8,10 +8,6 @@
 
 namespace wb {
 namespace {
-bool isTemplateParameter(const CXCursor& cursor) {
-    return cursor.kind == CXCursor_TemplateTypeParameter || cursor.kind == CXCursor_NonTypeTemplateParameter;
-}
-
 std::vector<CXCursor> kernelDefinitions(const Translation& translation) {
     std::vector<CXCursor> kernels;
     for (const CXCursor& cursor : translation.declarations()) {
@@ -25,70 +21,6 @@ std::vector<CXCursor> kernelDefinitions(const Translation& translation) {
             kernels.push_back(cursor);
     }
     return kernels;
-}
-
-std::string firstFunctor(const Translation& translation) {
-    for (const CXCursor& cursor : translation.declarations())
-        for (const CXCursor& member : cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_ClassDecl
-                                          ? childrenOf(cursor)
-                                          : std::vector<CXCursor>())
-            if (nameOf(member) == "operator()")
-                return qualifiedNameOf(cursor);
-    return "float";
-}
-
-std::string likelyArgument(const Translation& translation, CXCursor kernel, CXCursor parameter) {
-    const std::string name = lowered(nameOf(parameter));
-    const auto mentions = [&](std::string_view parts) {
-        return std::ranges::any_of(split(parts, ' '), [&](std::string_view part) { return contains(name, part); });
-    };
-    if (parameter.kind == CXCursor_TemplateTypeParameter)
-        return mentions("op func pred") || name == "f" ? firstFunctor(translation)
-               : mentions("index idx size offset")     ? "int"
-                                                       : "float";
-    if (clang_getCursorType(parameter).kind == CXType_Bool)
-        return "false";
-    const bool isFlat = !containsToken(translation.tokensOf(kernel), "y");
-    if (mentions("radius item vec unroll per") || (name.starts_with('t') && name.size() == 2))
-        return "4";
-    return isFlat && !mentions("tile") ? "256" : "16";
-}
-
-// Arguments that the file itself gives the template, as long as they make sense outside the place where they stand.
-std::string writtenArguments(const Translation& translation, CXCursor kernel) {
-    const auto isGlobalName = [&](const Token& token) {
-        return !token.isWord ||
-               isOneOf(token.text, "float double int unsigned long short char bool true false half __half size_t") ||
-               std::ranges::any_of(translation.declarations(),
-                                   [&](const CXCursor& cursor) { return nameOf(cursor) == token.text; }) ||
-               std::ranges::any_of(translation.files()[0].directives, [&](Tokens directive) {
-                   return directive.size() > 3 && directive[2] == token.text;
-               });
-    };
-    const std::string name = nameOf(kernel);
-    const Tokens code = translation.files()[0].code;
-    for (size_t at = 0; at + 2 < code.size(); ++at) {
-        if (code[at] != name || code[at + 1] != "<")
-            continue;
-        const Tokens rest = code.subspan(at + 1);
-        const Tokens list(rest.begin(), std::ranges::find_if(rest, [](const Token& token) {
-                              return token.text.starts_with("<<") || isOneOf(token.text, "( ;");
-                          }));
-        if (list.back() == ">" && std::ranges::all_of(list, isGlobalName) &&
-            std::ranges::count(list, ",", &Token::text) + 1 ==
-                std::ranges::count_if(childrenOf(kernel), isTemplateParameter))
-            return translation.files()[0].text.substr(list[0].offset, list.back().end() - list[0].offset);
-    }
-    return {};
-}
-
-std::string likelyArguments(const Translation& translation, CXCursor kernel) {
-
-    std::vector<std::string> arguments;
-    for (const CXCursor& parameter : childrenOf(kernel))
-        if (isTemplateParameter(parameter) && !containsToken(translation.tokensOf(parameter), "="))
-            arguments.push_back(likelyArgument(translation, kernel, parameter));
-    return "<" + joined(arguments, ", ") + ">";
 }
 
 // "(float *, int)"
@@ -126,12 +58,7 @@ std::vector<KernelChoice> choicesOf(const Translation& translation) {
     for (const CXCursor& kernel : kernels) {
         KernelChoice choice{qualifiedNameOf(kernel), {}, kernel, kernel.kind == CXCursor_FunctionTemplate};
         choice.expression = "&" + choice.name;
-        if (choice.isTemplate) {
-            const std::string written = writtenArguments(translation, kernel);
-            choice.isCertain = !written.empty();
-            choice.name += choice.isCertain ? written : likelyArguments(translation, kernel);
-            choice.expression = "&" + choice.name;
-        } else if (names.count(choice.name) > 1) {
+        if (!choice.isTemplate && names.count(choice.name) > 1) {
             choice.expression = fmt::format("static_cast<void (*){}>({})", parameterTypesOf(kernel), choice.expression);
             choice.name += parameterTypesOf(kernel);
         }
@@ -141,7 +68,7 @@ std::vector<KernelChoice> choicesOf(const Translation& translation) {
 }
 
 namespace {
-void addVariables(const Translation& translation, const std::set<std::string_view>& usedNames,
+void addVariables(const Translation& translation, const Words& usedNames,
                   std::vector<Argument>& arguments) {
     for (const CXCursor& cursor : translation.declarations()) {
         // A type from a library that libclang does not read, such as cuda::atomic, would pass for an int.
@@ -164,6 +91,13 @@ void addVariables(const Translation& translation, const std::set<std::string_vie
             arguments.push_back(std::move(variable));
         }
     }
+}
+
+// Such a type has no layout until something makes Clang instantiate it.
+bool namesTemplateType(const Translation& translation, CXCursor kernel) {
+    return std::ranges::any_of(childrenOf(kernel), [&](const CXCursor& child) {
+        return child.kind == CXCursor_ParmDecl && containsToken(translation.tokensOf(child), "<");
+    });
 }
 
 Result<> addParameters(CXCursor kernel, CXType function, Signature& signature) {
@@ -212,22 +146,23 @@ Result<KernelChoice> chooseKernel(const Translation& translation, const std::str
             if (exactly ? name != stem : !name.ends_with("::" + stem))
                 continue;
             if (choice.isTemplate && suffix.starts_with('<'))
-                return KernelChoice{name + suffix, std::string("&").append(name).append(suffix), choice.declaration,
-                                    true};
+                return KernelChoice{.name = name + suffix,
+                                    .expression = std::string("&").append(name).append(suffix),
+                                    .declaration = choice.declaration,
+                                    .isTemplate = true};
             if (suffix.empty())
                 return choice;
         }
     return badInput("There is no kernel {}. The file has: {}.", wanted, joined(outlineOf(translation).kernels, ", "));
 }
 
-static Result<Signature> describe(const Translation& translation, const KernelChoice& kernel, const Source& source,
-                                  const CompileOptions& options, bool withHints) {
+Result<Signature> signatureOf(const Translation& translation, const KernelChoice& kernel, const Words& usedNames,
+                              const Source& source, const CompileOptions& options, bool withConstants) {
     Signature signature{kernel.name, translation.locationOf(kernel.declaration)};
-    const std::set<std::string_view> usedNames = namesUsedBy(translation, kernel.declaration);
-    const bool isProbed = kernel.isTemplate || kernel.needsProbe;
-    std::string appendix = withHints ? constantProbes(translation, usedNames) : "";
+    const bool isProbed = kernel.isTemplate || kernel.needsProbe || namesTemplateType(translation, kernel.declaration);
+    std::string appendix = withConstants ? constantProbes(translation, usedNames) : "";
     if (isProbed)
-        appendix += fmt::format("auto* warpbench_kernel = {};\n", kernel.expression);
+        appendix += fmt::format("auto* warpbench_kernel = warpbench_complete({});\n", kernel.expression);
     std::unique_ptr<Translation> probed;
     if (!appendix.empty()) {
         WB_TRY(parsed, Translation::parse(source, options, "\n" + appendix));
@@ -239,18 +174,9 @@ static Result<Signature> describe(const Translation& translation, const KernelCh
         function = clang_getPointeeType(clang_getCanonicalType(clang_getCursorType(probed->declarations().back())));
     WB_CHECK(addParameters(kernel.declaration, clang_getCanonicalType(function), signature));
     addVariables(translation, usedNames, signature.arguments);
-    signature.hints = withHints ? hintsOf(translation, kernel.declaration, signature, probed.get())
-                                : sharedHintsOf(translation, kernel.declaration);
+    if (withConstants)
+        signature.hints.constants = constantsOf(translation, kernel, usedNames, probed.get());
+    signature.sharedVariables = sharedVariablesOf(translation, kernel.declaration, signature.hints.constants);
     return signature;
-}
-
-Result<Signature> signatureOf(const Translation& translation, const KernelChoice& kernel, const Source& source,
-                              const CompileOptions& options) {
-    return describe(translation, kernel, source, options, true);
-}
-
-Result<Signature> parametersOf(const Translation& translation, const KernelChoice& kernel, const Source& source,
-                               const CompileOptions& options) {
-    return describe(translation, kernel, source, options, false);
 }
 } // namespace wb

@@ -1,5 +1,5 @@
 #pragma once
-#include "core/source/Translation.h"
+#include "core/source/Reach.h"
 
 namespace wb {
 Outline outlineOf(const Translation& translation);
@@ -7,10 +7,9 @@ Outline outlineOf(const Translation& translation);
 /// A kernel that was asked for by name, and the C++ expression for its address.
 struct KernelChoice {
     std::string name;
-    std::string expression;
+    std::string expression; ///< That of a template lacks its arguments, unless they were asked for.
     CXCursor declaration{};
     bool isTemplate = false;
-    bool isCertain = true;   ///< False if its template arguments are a guess.
     bool needsProbe = false; ///< Only the expression says which of several functions it is.
 };
 
@@ -21,9 +20,7 @@ std::vector<DeviceVariable> deviceVariablesOf(const Translation& translation);
 /// taken.
 Result<KernelChoice> chooseKernel(const Translation& translation, const std::string& wanted);
 /// Its parameters, and the device variables that it can use. A template is instantiated by parsing `source` again.
-Result<Signature> signatureOf(const Translation& translation, const KernelChoice& kernel, const Source& source,
-                              const CompileOptions& options);
-/// The same without the hints, which is quicker.
-Result<Signature> parametersOf(const Translation& translation, const KernelChoice& kernel, const Source& source,
-                               const CompileOptions& options);
+/// `withConstants` also works out the constants that launch fields can use, which takes longer.
+Result<Signature> signatureOf(const Translation& translation, const KernelChoice& kernel, const Words& usedNames,
+                              const Source& source, const CompileOptions& options, bool withConstants);
 } // namespace wb

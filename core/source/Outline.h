@@ -1,6 +1,7 @@
 #pragma once
 #include "core/buffer/Buffer.h"
-#include "core/explain/Finding.h"
+#include "core/source/KernelHints.h"
+#include "core/source/LaunchSite.h"
 
 namespace wb {
 struct Source {
@@ -16,6 +17,7 @@ struct CompileOptions {
     std::vector<std::string> includeFolders;
     std::vector<std::string> flags;
     int driverVersion = 0; ///< 13000 for CUDA 13.0; 0 if no driver has to load the code.
+    int toolkitVersion = 13000; ///< For the macros that libclang sees. The compile worker sets it.
 
     bool operator==(const CompileOptions&) const = default;
 };
@@ -33,61 +35,34 @@ struct Argument {
     uint32_t offset = 0;
     bool hasInitializer = false;
     std::string symbol; ///< A variable's name in the compiled code.
+    /// A PyTorch accessor is a buffer with this many axes. Its extents and strides follow the pointer.
+    uint32_t rank = 0;
+    uint32_t extentBytes = 0;
 
     bool operator==(const Argument&) const = default;
 };
 
-/// Bits that say which built-in indices a value depends on.
-namespace depends {
-constexpr uint32_t thread(size_t axis) {
-    return 1U << axis;
-}
-constexpr uint32_t block(size_t axis) {
-    return 8U << axis;
-}
-constexpr uint32_t anyThread = 7;
-constexpr uint32_t anyBlock = 56;
-constexpr uint32_t perWarp = 64; ///< Divided by the warp size.
-} // namespace depends
+/// A template parameter of the kernel, or a macro that the source leaves undefined. It is set like an argument, but
+/// before compiling.
+struct Constant {
+    std::string name;
+    std::string declaration;
+    std::string text;
+    std::string reason;      ///< Empty if the user gave it.
+    bool isInvented = false; ///< A number that nothing in the source states.
 
-/// What a kernel's text suggests about how it wants to be launched.
-struct KernelHints {
-    struct Bound {
-        std::string limit;      ///< A scalar argument or a constant that something is compared with.
-        uint32_t dependsOn = 0; ///< Of that something.
-    };
-    uint32_t indicesUsed = 0;
-    std::vector<Bound> bounds;
-    std::map<std::string, std::string> rowLengths; ///< By buffer: the scalar that its index is multiplied by.
-    std::vector<std::string> multipliers;          ///< Scalars that multiply an index anywhere.
-    std::vector<std::string> atomicTargets;
-    std::vector<std::string> indexBuffers;   ///< Their values end up in another subscript.
-    std::vector<Shape> sharedArrays;         ///< Those that threads index by their own position.
-    std::map<std::string, double> constants; ///< Macros, constants and template arguments that the kernel uses.
-    std::array<std::string, 3> tileSizes;    ///< The constant that blockIdx is multiplied by, on each axis.
-    std::vector<Argument> sharedVariables;   ///< Those whose type is known, for showing them.
-    bool hasDynamicShared = false;
-    Shape launchedBlock; ///< From a <<<...>>> in the file, if it is constant.
-    Shape launchedGrid;
-    std::map<std::string, double> launchedScalars;
-
-    /// The limit that the position on a grid axis is checked against, or null. An argument beats a constant.
-    const Bound* boundOf(size_t axis) const {
-        const Bound* best = nullptr;
-        for (const Bound& bound : bounds)
-            if ((bound.dependsOn & depends::anyBlock) == depends::block(axis) &&
-                (!best || (constants.contains(best->limit) && !constants.contains(bound.limit))))
-                best = &bound;
-        return best;
-    }
+    bool operator==(const Constant&) const = default;
 };
 
 struct Signature {
-    std::string name; ///< With its template arguments, as --kernel takes it.
+    std::string name; ///< As --kernel takes it.
     Location location;
     std::vector<Argument> arguments;
     std::vector<uint32_t> parameterBytes;
+    std::vector<Constant> constants;
+    std::vector<Argument> sharedVariables; ///< Those whose type is known, for showing them.
     KernelHints hints;
+    std::optional<LaunchSite> site;
 };
 
 /// A call of the CUDA runtime in host code.
@@ -111,7 +86,7 @@ struct DeviceVariable {
 constexpr const char* wholeProgram = "main()";
 
 struct Outline {
-    std::vector<std::string> kernels; ///< Templates appear with likely arguments.
+    std::vector<std::string> kernels;
     bool hasMain = false;
 };
 } // namespace wb

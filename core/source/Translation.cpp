@@ -14,7 +14,7 @@ uint32_t offsetOf(CXSourceLocation location, CXFile* file = nullptr) {
     return offset;
 }
 
-std::vector<std::string> argumentsFor(const CompileOptions& options) {
+std::vector<std::string> argumentsFor(const Source& source, const CompileOptions& options) {
     const Path resources = resourceFolder();
     const std::string_view digits =
         std::string_view(options.architecture).substr(std::min<size_t>(3, options.architecture.size()));
@@ -27,6 +27,7 @@ std::vector<std::string> argumentsFor(const CompileOptions& options) {
         "-nostdinc",
         "-std=c++20",
         "-w",
+        "-fgnuc-version=12",
         "-ferror-limit=0",
         "-fno-spell-checking",
         "-fretain-comments-from-system-headers",
@@ -37,6 +38,11 @@ std::vector<std::string> argumentsFor(const CompileOptions& options) {
         "-include",
         "cuda_builtins.h",
         fmt::format("-D__CUDA_ARCH__={}0", digits.substr(0, digits.find_first_not_of("0123456789")))};
+    arguments.push_back(fmt::format("-D__CUDACC_VER_MAJOR__={}", options.toolkitVersion / 1000));
+    arguments.push_back(fmt::format("-D__CUDACC_VER_MINOR__={}", options.toolkitVersion % 1000 / 10));
+    // load_inline adds this include itself.
+    if (contains(source.text, "at::") || contains(source.text, "c10::") || contains(source.text, "torch::"))
+        arguments.insert(arguments.end(), {"-include", "torch/extension.h"});
     for (const std::string& define : options.defines)
         arguments.push_back("-D" + define);
     for (const std::string& folder : options.includeFolders)
@@ -101,7 +107,7 @@ Tokens UserFile::between(uint32_t begin, uint32_t end) const {
 
 Result<std::unique_ptr<Translation>> Translation::parse(const Source& source, const CompileOptions& options,
                                                         const std::string& appendix) {
-    const std::vector<std::string> arguments = argumentsFor(options);
+    const std::vector<std::string> arguments = argumentsFor(source, options);
     std::vector<const char*> pointers(arguments.size());
     std::ranges::transform(arguments, pointers.begin(), &std::string::c_str);
     const std::string text = std::string(withoutBom(source.text)) + appendix;
@@ -277,6 +283,21 @@ size_t closingBracket(Tokens tokens, size_t open) {
         if (depth += int(tokens[at] == tokens[open].text) - int(tokens[at] == closer); depth == 0)
             return at;
     return tokens.size() - 1;
+}
+
+std::optional<size_t> closingAngle(Tokens tokens, size_t open) {
+    int depth = 0;
+    for (size_t at = open; at < tokens.size() && !isOneOf(tokens[at].text, "; { } ) ] <<<"); ++at) {
+        if (tokens[at] == "(" || tokens[at] == "[")
+            at = closingBracket(tokens, at);
+        else if (tokens[at] == "<")
+            ++depth;
+        else if (isOneOf(tokens[at].text, "> >> >>>"))
+            depth -= int(tokens[at].text.size());
+        if (depth <= 0)
+            return at;
+    }
+    return std::nullopt;
 }
 
 bool containsToken(Tokens tokens, std::string_view text) {

@@ -86,5 +86,7 @@ bool isOnDevice(CXCursor cursor);
 std::optional<double> constantValueOf(CXCursor cursor);
 /// The index of the bracket that closes the one at `open`, or the last index if none does.
 size_t closingBracket(Tokens tokens, size_t open);
+/// The same for a "<", if template arguments can begin there.
+std::optional<size_t> closingAngle(Tokens tokens, size_t open);
 bool containsToken(Tokens tokens, std::string_view text);
 } // namespace wb

@@ -35,10 +35,15 @@ std::optional<Scalar> scalarOf(CXType type) {
     const CXCursor declaration = clang_getTypeDeclaration(type);
     if (type.kind == CXType_Enum)
         return scalarOf(clang_getCanonicalType(clang_getEnumDeclIntegerType(declaration)));
-    const std::string name = nameOf(declaration);
-    return name == "__half"          ? std::optional(Scalar::F16)
-           : name == "__nv_bfloat16" ? std::optional(Scalar::BF16)
-                                     : std::nullopt;
+    static const std::map<std::string, Scalar> smallFloats{
+        {"__half", Scalar::F16},         {"c10::Half", Scalar::F16},      {"__nv_bfloat16", Scalar::BF16},
+        {"c10::BFloat16", Scalar::BF16}, {"__nv_fp8_e4m3", Scalar::E4M3}, {"__nv_fp8_e5m2", Scalar::E5M2}};
+    const auto found = type.kind == CXType_Record ? smallFloats.find(qualifiedNameOf(declaration)) : smallFloats.end();
+    return found != smallFloats.end() ? std::optional(found->second) : std::nullopt;
+}
+
+bool isAccessor(CXType type) {
+    return type.kind == CXType_Record && nameOf(clang_getTypeDeclaration(type)) == "GenericPackedTensorAccessor";
 }
 
 std::vector<CXCursor> fieldsOf(CXType record) {
@@ -117,6 +122,14 @@ Result<> addArguments(const std::string& name, CXType type, uint32_t parameter, 
     if (const CXTypeKind kind = clang_getCanonicalType(type).kind;
         kind == CXType_LValueReference || kind == CXType_RValueReference)
         return badInput("A reference would point into the host's memory. Pass it by value, or pass a pointer.");
+    if (const std::vector<CXCursor> fields = fieldsOf(clang_getCanonicalType(type));
+        isAccessor(clang_getCanonicalType(type)) && fields.size() > 1) {
+        WB_CHECK(addArguments(name, clang_getCursorType(fields[0]), parameter, arguments));
+        CXType extents = clang_getCursorType(fields[1]);
+        arguments.back().rank = uint32_t(countOf(peelExtents(extents)));
+        arguments.back().extentBytes = uint32_t(clang_Type_getSizeOf(extents));
+        return {};
+    }
     return visitLeaves(name, type, 0, [&](const std::string& leafName, CXType leaf, uint32_t offset) -> Result<> {
         if (arguments.size() == limits::fieldsPerElement)
             return badInput("The kernel has more than {} arguments.", limits::fieldsPerElement);

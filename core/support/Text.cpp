@@ -75,6 +75,16 @@ bool isWordCharacter(char character) {
            (character >= '0' && character <= '9') || character == '_';
 }
 
+std::vector<std::string_view> wordsIn(std::string_view text) {
+    std::vector<std::string_view> words;
+    for (const auto* begin = std::ranges::find_if(text, isWordCharacter); begin != text.end();) {
+        const auto* end = std::find_if_not(begin, text.end(), isWordCharacter);
+        words.emplace_back(begin, end);
+        begin = std::find_if(end, text.end(), isWordCharacter);
+    }
+    return words;
+}
+
 bool isOneOf(std::string_view word, std::string_view words) {
     for (size_t at = words.find(word); at != std::string_view::npos && !word.empty(); at = words.find(word, at + 1)) {
         const size_t end = at + word.size();

@@ -18,6 +18,8 @@ std::string joined(std::span<const std::string> parts, std::string_view separato
 std::string replaced(std::string_view text, std::string_view from, std::string_view to);
 bool contains(std::string_view text, std::string_view part);
 bool isWordCharacter(char character);
+/// Each run of letters, digits and underscores.
+std::vector<std::string_view> wordsIn(std::string_view text);
 /// Whether `word` is one of the space-separated `words`.
 bool isOneOf(std::string_view word, std::string_view words);
 /// Line `number` (from 1) without its line ending; empty if there is none.

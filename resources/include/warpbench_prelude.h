@@ -1,10 +1,30 @@
 // What nvcc makes available without any #include, and NVRTC does not.
 #pragma once
+#include <algorithm>
 #include <assert.h>
 #include <limits.h>
 #include <math.h>
 #include <stddef.h>
 #include <sys/types.h>
+
+#ifndef __clang__
+#define __linux__ 1
+#define __unix__ 1
+#define __x86_64__ 1
+#endif
+#define __NVCC__ 1
+// The user's __GNUC__ is renamed to this, since libcu++ must not see that name.
+#define __wbUC__ 12
+#define CUDA_VERSION (__CUDACC_VER_MAJOR__ * 1000 + __CUDACC_VER_MINOR__ * 10)
+#ifndef CUDART_VERSION
+#define CUDART_VERSION CUDA_VERSION
+#endif
+
+// For `using namespace`, where the library itself is left out.
+namespace cooperative_groups {}
+namespace nvcuda::wmma {}
+namespace cub {}
+namespace thrust {}
 
 #define __WB_CX__ constexpr __device__
 

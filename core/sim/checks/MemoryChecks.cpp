@@ -54,7 +54,7 @@ void checkWritten(const Access& access, Warp& warp, WrittenMap& map) {
         if (const LaneMask lanes = unwrittenLanes(access, map)) {
             const uint32_t lane = firstLane(lanes);
             const int64_t offset = access.offsets[lane] - lane * allocation.laneStride;
-            if (warp.block->grid.options.trial && isOpenEnded(allocation) && allocation.spansBlocks)
+            if (warp.block->grid.options.isOpenEnded() && isOpenEnded(allocation) && allocation.spansBlocks)
                 extendFootprint(warp, allocation, access.kind, 0).readFirst = true;
             else
                 warp.report({.kind = FaultKind::UninitializedRead,
@@ -78,7 +78,7 @@ void checkAccess(const Access& access, Warp& warp) {
             {block.ordering, block.grid.program.sites, block.grid.locks, block.faults, block.index});
     if (allocation.written)
         checkWritten(access, warp, *allocation.written);
-    if (block.grid.options.trial && allocation.laneStride == 0) {
+    if (block.grid.options.isOpenEnded() && allocation.laneStride == 0) {
         uint32_t furthest = 0;
         for (const uint32_t lane : Lanes{access.lanes})
             furthest = std::max(furthest, access.offsets[lane]);
@@ -105,7 +105,7 @@ void reportBadAccess(const Op& op, Warp& warp, LaneMask lanes, uint64_t address,
                                                            : FaultKind::ReadOnly;
     }
     constexpr int64_t furthestGuess = int64_t(1) << 31; // beyond it lie indices that have wrapped round
-    const bool isPastEnd = warp.block->grid.options.trial && fault.kind == FaultKind::OutOfBounds &&
+    const bool isPastEnd = warp.block->grid.options.isOpenEnded() && fault.kind == FaultKind::OutOfBounds &&
                            fault.offset >= 0 && fault.offset < furthestGuess;
     if (isPastEnd)
         extendFootprint(warp, *allocation, op.access, fault.offset + bytes);
@@ -124,7 +124,7 @@ void watch(Allocation& allocation, const Grid& grid) {
         allocation.shadow = Shadow::make(allocation, usage.narrowestBytes, atomicsCanRace, grid.stampLayout);
     if (allocation.written)
         allocation.written->refine(usage.narrowestBytes);
-    allocation.isWatched = allocation.shadow || allocation.written || options.trial ||
+    allocation.isWatched = allocation.shadow || allocation.written || options.isOpenEnded() ||
                            (grid.observer && grid.observer->watches(allocation));
 }
 } // namespace wb::sim

@@ -128,15 +128,15 @@ void Grid::chooseOrder() {
     m_order.blocks = runsAlone ? BlockOrder::Range{options.inquiry.thread.block, options.inquiry.thread.block + 1}
                                : BlockOrder::Range{0, geometry.grid.count()};
     const uint64_t blocks = m_order.blocks.end - m_order.blocks.begin;
-    m_cores = options.trial ? 1 : std::min<uint64_t>(tbb::this_task_arena::max_concurrency(), blocks);
+    m_cores = options.isTrial() ? 1 : std::min<uint64_t>(tbb::this_task_arena::max_concurrency(), blocks);
     if (program.polls)
         return;
     m_order.chunkSize =
-        options.trial ? trialBlocksAtEachEnd
+        options.isTrial() ? trialBlocksAtEachEnd
                       : std::max<uint64_t>(std::min(threadsPerChunk / geometry.block.count(), blocks / m_cores / 8), 1);
-    if (options.trial)
+    if (options.isTrial())
         m_order.mostChunks = 2;
-    if (options.trial || options.budgetSeconds > 0)
+    if (options.isTrial() || options.budgetSeconds > 0)
         m_order.scatter();
 }
 
@@ -196,7 +196,7 @@ bool Grid::shouldContinue() {
     const double deadline = options.timeoutSeconds > 0 ? options.timeoutSeconds * 1000
                                                        : m_latestFinishMs + limits::defaultRunSeconds * 1000;
     const bool isSample = options.budgetSeconds > 0;
-    const double afterFaultMs = options.trial ? 0 : isSample ? sampleAfterFaultMs : graceAfterFaultMs;
+    const double afterFaultMs = options.isTrial() ? 0 : isSample ? sampleAfterFaultMs : graceAfterFaultMs;
     if (!isSample && now > deadline)
         m_timedOut = m_stopped = true;
     else if ((isSample && now > options.budgetSeconds * 1000) ||

@@ -1,0 +1,209 @@
+#include "core/guess/Search.h"
+
+#include "core/guess/Fillings.h"
+#include "core/guess/SiteSizes.h"
+#include "core/support/Text.h"
+
+#include <fmt/ranges.h>
+
+namespace wb::guess {
+namespace {
+constexpr double mostWork = 1 << 24;
+constexpr int mostShrinking = 4;
+constexpr int mostTrials = 60;
+constexpr int mostTrialsWithoutFault = 14;
+constexpr int mostTimeouts = 3;
+constexpr int faulty = 100;
+
+struct Variation {
+    Guesses fields;
+    std::optional<Integers> integers;
+    bool makesSizesEqual = false;
+};
+using Variations = std::vector<Variation>;
+
+class Searcher {
+public:
+    explicit Searcher(const Problem& problem) : m_problem(problem) {}
+
+    SearchResult run() {
+        m_result.first = m_result.best = smallEnough();
+        const Attempt& first = m_result.first;
+        if (first.badness() == 0 || (first.fault && first.fault->id == FindingId::NeedsGpu))
+            return m_result;
+        const bool isDoubtful = !doubtsAbout(m_problem, first.draft).empty();
+        // Fewer turns of a loop, or fewer warps, would only hide a missing barrier.
+        const bool isAboutBarriers = first.fault && first.fault->id != FindingId::Misaligned && first.fault->id != FindingId::Assert &&
+                                     first.fault->id != FindingId::OutOfBounds && !first.isCutShort && !isAboutBuffer(*first.fault);
+        const bool variesBlock = first.badness() >= faulty || (first.hasHoles && !first.draft.isFromSite);
+        const Variations blocks = variesBlock && (isDoubtful || !isAboutBarriers || !first.draft.isBlockStated) ? otherBlocks() : Variations();
+        const Variations sizes = isDoubtful || !isAboutBarriers ? otherSizes() : Variations();
+        const bool isAboutBlock = first.fault && !isAboutBuffer(*first.fault);
+        for (const Variations& variations : {isAboutBlock ? blocks : sizes, isAboutBlock ? sizes : blocks, otherIntegers(), otherSettings()})
+            tryEach(variations, Draft(m_result.best.draft));
+        for (const Variation& block : blocks)
+            if (m_result.best.badness() >= faulty)
+                tryEach(sizes, varied(first.draft, block));
+        return m_result;
+    }
+
+private:
+    bool isAboutBuffer(const Finding& fault) const {
+        return fault.facts.contains("name") && m_problem.argument(fault.facts.at("name"));
+    }
+
+    Attempt smallEnough() {
+        Attempt tried = attempt(m_problem, draftFor(m_problem, 0));
+        for (int shrinking = 1; shrinking <= mostShrinking && (tried.isCutShort || tried.work > mostWork); ++shrinking) {
+            shrinking += int(tried.isCutShort || tried.work > 16 * mostWork);
+            Draft smaller = draftFor(m_problem, shrinking);
+            if (smaller.spec(m_problem).arguments == tried.draft.spec(m_problem).arguments)
+                break;
+            Attempt next = attempt(m_problem, std::move(smaller));
+            if (!tried.isCutShort && next.badness() > tried.badness())
+                break;
+            tried = std::move(next);
+        }
+        return tried;
+    }
+
+    static Draft varied(Draft draft, const Variation& variation) {
+        for (const auto& [key, guess] : variation.fields)
+            draft.fields[key] = guess;
+        draft.integers = variation.integers.value_or(draft.integers);
+        return draft;
+    }
+
+    bool isAllowedByHost(const LaunchSpec& spec) const {
+        const std::optional<LaunchSite>& site = m_problem.signature.site;
+        Numbers numbers = m_problem.hints().constants;
+        for (const auto& [name, text] : spec.arguments)
+            if (const std::optional<Exact> number = parseLiteral(text))
+                numbers[name] = double(*number);
+        return !site || isAllowed(*site, numbers);
+    }
+
+    void tryEach(const Variations& variations, const Draft& base) {
+        for (const Variation& variation : variations) {
+            const int badness = m_result.best.badness();
+            if (badness == 0 || m_timeouts >= mostTimeouts || m_tried.size() >= size_t(badness >= faulty ? mostTrials : mostTrialsWithoutFault))
+                return;
+            Draft draft = varied(base, variation);
+            if (m_problem.hints().hasDynamicShared && !draftFor(m_problem, 0).fields.contains(field::shared))
+                draft.fields.erase(field::shared);
+            const LaunchSpec spec = draft.spec(m_problem);
+            const std::string key = fmt::format("{} {} {}", spec.block, int(draft.integers), spec.arguments);
+            if (!isAllowedByHost(spec) || !m_tried.insert(key).second)
+                continue;
+            Attempt next = attempt(m_problem, std::move(draft));
+            m_timeouts += int(next.isCutShort || next.work > 8 * mostWork);
+            if (next.badness() < badness && next.work <= std::max(8 * mostWork, m_result.first.work)) {
+                m_result.best = std::move(next);
+                m_result.needsEqualSizes = variation.makesSizesEqual;
+            }
+        }
+    }
+
+    Variations otherBlocks() const {
+        const KernelHints& hints = m_problem.hints();
+        Variations variations;
+        if (m_problem.isGiven(field::block) || m_result.first.draft.isFromSite || !hints.axes[0].usesThread)
+            return variations;
+        const std::string_view blocks = hints.axes[2].usesThread   ? "8,8,8 4,4,4 32,4,2"
+                                        : hints.axes[1].usesThread ? "16,16 32,8 32,32 8,8 32,4 16,8 32,16 128,4 32,2 32,1"
+                                                                   : "256 128 64 32 512 1024";
+        for (const std::string_view block : split(blocks, ' '))
+            variations.push_back({{{field::block, {replaced(block, ",", ", "), "The kernel fits this block, and not the first that was tried."}}}});
+        return variations;
+    }
+
+    Variations otherSizes() const {
+        const std::vector<std::string>& sizes = m_result.first.draft.freeSizes;
+        const std::string reason = "The kernel fits these sizes, and not the first that were tried.";
+        Variations variations;
+        const auto addAll = [&](std::vector<int> values, bool isEqual) {
+            Variation& variation = variations.emplace_back(Variation{.makesSizesEqual = isEqual && sizes.size() > 1});
+            for (size_t place = 0; place < sizes.size(); ++place)
+                variation.fields[sizes[place]] = {std::to_string(values[std::min(place, values.size() - 1)]), reason};
+        };
+        if (sizes.empty())
+            return variations;
+        if (sizes.size() <= 3)
+            addAll({512, 256, 128}, false);
+        if (const std::optional<LaunchSite>& site = m_problem.signature.site)
+            for (const LaunchSite::Size& size : site->sizes)
+                if (size.stated && *size.stated <= 4096 && isListed(sizes, size.name))
+                    variations.push_back({{{size.name, {Formula::of(*size.stated).text(), "As the host code states. The kernel does not fit less."}}}});
+        for (const std::string& size : sizes)
+            if (std::ranges::count(wordsIn(m_result.first.draft.fields.at(field::block).text), size) == 0)
+                variations.push_back({{{size, {"block.x", "The kernel fits only if a block has a thread for each."}}}});
+        if (sizes.size() > 1)
+            addAll(sizes.size() <= 3 ? std::vector{64, 128, 256} : std::vector{4, 8, 32, 128}, false);
+        for (const int value : sizes.size() <= 3 ? std::vector{256, 128, 64, 32} : std::vector{32, 16})
+            addAll({value}, true);
+        for (const std::string& size : sizes)
+            for (const char* value : {"128", "64", "1024", "4"})
+                variations.push_back({{{size, {value, reason}}}});
+        return variations;
+    }
+
+    Variations otherIntegers() const {
+        const bool guessesIntegers = std::ranges::any_of(m_problem.signature.arguments, [&](const Argument& argument) {
+            return argument.kind == Argument::Kind::Buffer && !isFloat(argument.element.fields[0].scalar) && !m_problem.isGiven(argument.name);
+        });
+        if (!guessesIntegers || m_result.best.badness() < faulty)
+            return {};
+        return {{.integers = Integers::Small}, {.integers = Integers::MinusOne}, {.integers = Integers::Zeros}};
+    }
+
+    Variations otherSettings() const {
+        Variations variations;
+        for (const std::string& setting : m_result.first.draft.settings)
+            for (const char* value : {"1", "0", "32"})
+                variations.push_back({{{setting, {value, "The kernel fits this value, and not the first that was tried."}}}});
+        return variations;
+    }
+
+    const Problem& m_problem;
+    SearchResult m_result;
+    std::set<std::string> m_tried;
+    int m_timeouts = 0;
+};
+} // namespace
+
+SearchResult search(const Problem& problem) {
+    return Searcher(problem).run();
+}
+
+std::vector<std::string> doubtsAbout(const Problem& problem, const Draft& draft) {
+    const KernelHints& hints = problem.hints();
+    std::vector<std::string> doubts;
+    for (const Constant& constant : problem.signature.constants)
+        if (constant.isInvented)
+            doubts.push_back(constant.name);
+    if (doubts.size() == 1) // a block or tile size, on which nothing else can depend
+        doubts.clear();
+    // Up to three sizes are the sides of a volume or of a product. More have relations that we do not know.
+    std::vector<std::string> integers = draft.settings;
+    std::ranges::copy(draft.freeSizes, std::back_inserter(integers));
+    const bool isGuarded = std::ranges::all_of(std::array{0, 1, 2}, [&](size_t axis) {
+        return !hints.axes[axis].usesBlock || hints.boundOf(axis);
+    });
+    const size_t mostPlain = isGuarded || draft.isFromSite || hints.rank() > 1 ? 3 : 1;
+    if (integers.size() > mostPlain || (!draft.settings.empty() && !isGuarded))
+        std::ranges::copy(integers, std::back_inserter(doubts));
+    const bool splitsBlock = std::ranges::any_of(hints.axes, &KernelHints::Axis::splitsThread);
+    if (!problem.isGiven(field::block) && !draft.isBlockStated && (!doubts.empty() || (splitsBlock && hints.rank() > 1)))
+        doubts.emplace_back(field::block);
+    if (!problem.isGiven(field::grid) && !draft.isFromSite && !isGuarded && !doubts.empty())
+        doubts.emplace_back(field::grid);
+    for (const Argument& argument : problem.signature.arguments) {
+        const bool holdsIntegers = std::ranges::any_of(argument.element.fields, [](const Field& field) { return !isFloat(field.scalar); });
+        const bool isUnknown = (argument.kind == Argument::Kind::Variable && !argument.hasInitializer && argument.isConst) ||
+                               (argument.kind == Argument::Kind::Buffer && argument.element.fields.size() > 1 && !argument.element.isUniform());
+        if (!problem.isGiven(argument.name) && holdsIntegers && (steersAddresses(problem, argument) || isUnknown))
+            doubts.push_back(argument.name);
+    }
+    return doubts;
+}
+} // namespace wb::guess

@@ -1,0 +1,20 @@
+#pragma once
+#include "core/source/Chunks.h"
+
+#include <set>
+
+namespace wb {
+using Words = std::set<std::string, std::less<>>;
+
+/// The declarations that some device code needs. It goes by names, so it may take too much but never too little.
+struct Reach {
+    std::set<const Chunk*> chunks;
+    Words words;      ///< In those chunks, and in the macros that they use.
+    Words qualifiers; ///< Those of the words that stand before a "::".
+    Words declared;   ///< Those of the words that the user's files declare.
+};
+
+/// Of one kernel, or without one, of all device code. `alsoUsed` is more code, such as a template's arguments.
+Reach reachOf(const ParsedSource& source, const Chunk* kernel, std::string_view alsoUsed);
+std::vector<std::string> namesDeclaredBy(const Chunk& chunk);
+} // namespace wb
