@@ -53,6 +53,7 @@ public:
     void acceptSpeed(const ReportPointer& run, const Speed& speed);
     void replaceFindings(const Findings& findings);
     const Findings& findings() const { return m_findings; }
+    bool isJustPasted() const { return m_pasteRevision == m_revision; }
     bool areFindingsCurrent() const { return m_findingsRevision == m_revision; }
     const ReportPointer& latestPlan() const { return m_latestPlan; } ///< The latest that has a launch.
     const ReportPointer& latestRun() const { return m_latestRun; }   ///< The latest that has buffers or output.
@@ -83,6 +84,7 @@ private:
     LaunchFile m_launches;
     LaunchFile m_savedLaunches;
     std::string m_launchFileProblem;
+    int m_pasteRevision = -1;
     int m_revision = 0;
     int m_runRevision = -1;
     int m_findingsRevision = -1;

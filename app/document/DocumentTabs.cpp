@@ -11,7 +11,7 @@ namespace wb {
 namespace {
 constexpr int sessionDelayMs = 300;
 constexpr int mostRecentFiles = 10;
-constexpr auto sourceFilter = "CUDA sources (*.cu *.cuh *.h *.hpp *.cpp);;All files (*)";
+constexpr auto sourceFilter = "CUDA sources (*.cu *.cuh *.h *.hpp *.cpp *.py *.md);;All files (*)";
 
 void remember(const Path& path) {
     QStringList files = DocumentTabs::recentFiles();

@@ -56,11 +56,12 @@ LaunchField::LaunchField(const QString& name, const std::optional<Argument>& buf
     restyle();
 }
 
-void LaunchField::show(const std::string& given, const std::string& guess) {
+void LaunchField::show(const std::string& given, const std::string& guess, const std::string& reason) {
     const bool isBeingEdited = hasFocus() && isModified();
-    const bool isNews = m_given != given || m_guess != guess;
+    const bool isNews = m_given != given || m_guess != guess || m_reason != reason;
     m_given = given;
     m_guess = guess;
+    m_reason = reason;
     if (given.empty() && !guess.empty())
         setPlaceholderText(qt(guess));
     if (const QString wanted = qt(given.empty() ? guess : given); !isBeingEdited && text() != wanted) {
@@ -79,7 +80,7 @@ void LaunchField::restyle() {
     if (m_given.empty())
         colours.setColor(QPalette::Text, Theme::instance().muted());
     setPalette(colours);
-    setToolTip(m_given.empty() && !m_guess.empty() ? plainTip("A guess: " + m_guess + "\nEdit it to set your own.")
+    setToolTip(m_given.empty() && !m_guess.empty() ? plainTip("A guess: " + m_guess + "\n" + m_reason + "\nEdit it to set your own.")
                : m_guess.empty()                   ? ""
                                                    : tr("Clear it to have it guessed again."));
 }
@@ -94,13 +95,13 @@ void LaunchField::focusOutEvent(QFocusEvent* event) {
     QLineEdit::focusOutEvent(event);
     if (event->reason() != Qt::PopupFocusReason) {
         setModified(false);
-        show(m_given, m_guess);
+        show(m_given, m_guess, m_reason);
     }
 }
 
 void LaunchField::choose(const std::string& text) {
     setModified(false);
-    show(text, m_guess);
+    show(text, m_guess, m_reason);
     emit edited(text);
 }
 
@@ -120,6 +121,7 @@ void LaunchField::showContentsMenu() {
     add(tr("Random in a Range, with a Seed"), Kind::Random, "0, 10, 1");
     add(tr("Formula of i, x and y"), Kind::Formula, "(x + y) % 16");
     menu->addSeparator();
+    add(tr("Picture: Clouds"), Kind::Clouds);
     add(tr("Picture: Rings"), Kind::Rings);
     add(tr("Picture: Checkerboard"), Kind::Checker);
     add(tr("Picture: Gradient"), Kind::Gradient);

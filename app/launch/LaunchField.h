@@ -13,7 +13,9 @@ public:
     /// A buffer gets a menu of contents, and takes dropped files.
     LaunchField(const QString& name, const std::optional<Argument>& buffer);
 
-    void show(const std::string& given, const std::string& guess);
+    void show(const std::string& given, const std::string& guess, const std::string& reason);
+    /// Why it is guessed so. Empty once the user has set it.
+    std::string reason() const { return m_given.empty() ? m_reason : ""; }
     /// The line below the field: what it comes to, or what is wrong with it.
     QLabel* note() const { return m_note; }
     void setNote(const std::string& text, bool isError);
@@ -37,6 +39,7 @@ private:
     std::optional<Argument> m_buffer;
     std::string m_given;
     std::string m_guess;
+    std::string m_reason;
     QLabel* m_note;
 };
 } // namespace wb

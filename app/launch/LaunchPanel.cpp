@@ -17,9 +17,20 @@ constexpr int widestLabel = 110;
 bool isPlainNumbers(const std::string& text) {
     return std::ranges::all_of(split(text, ','), [](std::string_view part) { return parseLiteral(part).has_value(); });
 }
+
+// Constants come first, since all else is compiled with them, and then the sizes that the arguments are made of.
+std::vector<Argument> fieldsOf(const Signature& signature, const InferredLaunch& inferred) {
+    std::vector<Argument> fields;
+    for (const Constant& constant : signature.constants)
+        fields.push_back({.name = constant.name, .declaration = constant.declaration});
+    for (const std::string& size : inferred.ownSizes)
+        fields.push_back({.name = size, .declaration = "A size that other fields use:"});
+    std::ranges::copy(signature.arguments, std::back_inserter(fields));
+    return fields;
+}
 } // namespace
 
-LaunchPanel::LaunchPanel(const QList<QAction*>& actions) : m_area(static_cast<QScrollArea*>(scrolling(new QWidget))) {
+LaunchPanel::LaunchPanel(const QList<QAction*>& actions) : m_area(static_cast<QScrollArea*>(scrolling(new QWidget))), m_reason(named<QLabel>("Reason")) {
     auto* more = named<QToolButton>("Launch actions");
     more->setText(tr("More"));
     more->setPopupMode(QToolButton::InstantPopup);
@@ -27,7 +38,18 @@ LaunchPanel::LaunchPanel(const QList<QAction*>& actions) : m_area(static_cast<QS
     more->menu()->addActions(actions);
     auto* legend = new QLabel(tr("<i>grey is a guess</i>"));
     legend->setForegroundRole(QPalette::PlaceholderText);
-    fillWith(this, column({row({heading(tr("Launch")), legend, nullptr, more}), m_area}, m_area, 6));
+    m_reason->setWordWrap(true);
+    m_reason->setTextFormat(Qt::PlainText);
+    m_reason->setForegroundRole(QPalette::PlaceholderText);
+    fillWith(this, column({row({heading(tr("Launch")), legend, nullptr, more}), m_area, m_reason}, m_area, 6));
+    m_reason->hide();
+    connect(qApp, &QApplication::focusChanged, this, &LaunchPanel::showReason);
+}
+
+void LaunchPanel::showReason() {
+    const auto* focused = qobject_cast<const LaunchField*>(QApplication::focusWidget());
+    m_reason->setText(focused && isAncestorOf(focused) ? qt(focused->reason()) : "");
+    m_reason->setVisible(!m_reason->text().isEmpty());
 }
 
 void LaunchPanel::addField(QGridLayout& form, const std::string& key, const QString& name,
@@ -85,7 +107,7 @@ void LaunchPanel::rebuild(const std::vector<Argument>& arguments, bool hasKernel
         again->setFocus();
 }
 
-void LaunchPanel::showNotes(const Report& plan) {
+void LaunchPanel::showNotes(const Report& plan, const Findings& findings) {
     const Launch& launch = plan.launch;
     std::map<std::string, std::string> notes;
     for (const BufferRecipe& buffer : launch.buffers)
@@ -100,6 +122,9 @@ void LaunchPanel::showNotes(const Report& plan) {
     for (const Finding& finding : plan.findings)
         if (finding.facts.contains("field"))
             errors["<" + finding.facts.at("field") + ">"] = finding.message;
+    if (std::ranges::count(findings, FindingId::LaunchNeeded, &Finding::id) > 0)
+        for (const std::string& key : plan.inferred.doubts)
+            errors.try_emplace(key, "Set this: no guess fits.");
     for (const auto& [key, field] : m_fields)
         field->setNote(errors.contains(key)                           ? errors[key]
                        : isPlainNumbers(plan.inferred.spec.text(key)) ? ""
@@ -112,17 +137,20 @@ void LaunchPanel::showNotes(const Report& plan) {
 void LaunchPanel::show(const Document& document) {
     const ReportPointer& plan = document.latestPlan();
     const bool hasKernel = plan && plan->compilation.kernel && !plan->inferred.spec.kernel.empty();
-    std::pair wanted(hasKernel ? plan->compilation.kernel->signature.arguments : std::vector<Argument>(), hasKernel);
+    std::pair wanted(hasKernel ? fieldsOf(plan->compilation.kernel->signature, plan->inferred) : std::vector<Argument>(), hasKernel);
     if (plan && plan->compilation.isProgram)
         wanted.first = {{.name = commandLineArgument, .declaration = "The program's command-line arguments:"}};
     if (wanted != m_builtFor) {
         rebuild(wanted.first, hasKernel);
         m_builtFor = std::move(wanted);
     }
-    for (const auto& [key, field] : m_fields)
-        field->show(document.launch().text(key),
-                    hasKernel && key != field::defines && key != field::flags ? plan->inferred.spec.text(key) : "");
+    for (const auto& [key, field] : m_fields) {
+        const bool isGuessed = hasKernel && key != field::defines && key != field::flags;
+        field->show(document.launch().text(key), isGuessed ? plan->inferred.spec.text(key) : "",
+                    isGuessed && plan->inferred.reasons.contains(key) ? plan->inferred.reasons.at(key) : "");
+    }
     if (hasKernel)
-        showNotes(*plan);
+        showNotes(*plan, document.findings());
+    showReason();
 }
 } // namespace wb

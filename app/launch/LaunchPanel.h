@@ -22,9 +22,12 @@ private:
     void rebuild(const std::vector<Argument>& arguments, bool hasKernel);
     void addField(QGridLayout& form, const std::string& key, const QString& label,
                   const std::optional<Argument>& argument);
-    void showNotes(const Report& plan);
+    void showNotes(const Report& plan, const Findings& findings);
+    /// Of the guess that has the focus.
+    void showReason();
 
     QScrollArea* m_area;
+    QLabel* m_reason;
     std::optional<std::pair<std::vector<Argument>, bool>> m_builtFor;
     std::map<std::string, LaunchField*> m_fields;
     CoverageDiagram* m_diagram = nullptr;

@@ -10,7 +10,7 @@
 namespace wb {
 ProblemsPanel::ProblemsPanel()
     : m_list(named<QListWidget>("Problems")), m_explanation(new ExplanationView),
-      m_fix(named<QPushButton>("Apply the fix")) {
+      m_fix(named<QPushButton>("Apply the fix")), m_fixAll(named<QPushButton>("Apply all certain fixes")) {
     auto* none = new QLabel(tr("No problems."));
     none->setAlignment(Qt::AlignCenter);
     none->setEnabled(false);
@@ -23,9 +23,10 @@ ProblemsPanel::ProblemsPanel()
     m_list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     m_list->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
     m_fix->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    m_fixAll->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
     auto* halves = new QSplitter;
     halves->addWidget(m_list);
-    halves->addWidget(column({m_fix, m_explanation}, m_explanation));
+    halves->addWidget(column({row({m_fix, m_fixAll}), m_explanation}, m_explanation));
     halves->setSizes({350, 650});
     addWidget(halves);
 
@@ -37,6 +38,7 @@ ProblemsPanel::ProblemsPanel()
     connect(m_list, &QListWidget::itemClicked, this, reveal);
     connect(m_list, &QListWidget::itemActivated, this, reveal);
     connect(m_explanation, &ExplanationView::locationRequested, this, &ProblemsPanel::locationRequested);
+    connect(m_fixAll, &QPushButton::clicked, this, &ProblemsPanel::applyAllFixes);
     connect(m_fix, &QPushButton::clicked, this, &ProblemsPanel::applyFix);
 }
 
@@ -44,6 +46,9 @@ void ProblemsPanel::show(const Findings& findings, const std::string& file) {
     const std::string selectedBefore = selected() ? selected()->message : "";
     m_list->clear();
     m_findings = findings;
+    const size_t fixes = certainFixesOf(findings).size();
+    m_fixAll->setText(tr("Fix All (%1)").arg(fixes));
+    m_fixAll->setVisible(fixes > 1);
     for (const Finding& finding : findings) {
         const Location& place = finding.location;
         const QString where = place.line == 0 ? ""
@@ -88,10 +93,16 @@ void ProblemsPanel::selectNext() {
 
 void ProblemsPanel::setFixesAllowed(bool allowed) {
     m_fix->setEnabled(allowed);
+    m_fixAll->setEnabled(allowed);
 }
 
 void ProblemsPanel::applyFix() {
     if (selected() && selected()->fix && m_fix->isEnabled())
-        emit fixRequested(Fix(selected()->fix.value()));
+        emit fixesRequested({selected()->fix.value()});
+}
+
+void ProblemsPanel::applyAllFixes() {
+    if (m_fixAll->isEnabled())
+        emit fixesRequested(certainFixesOf(m_findings));
 }
 } // namespace wb

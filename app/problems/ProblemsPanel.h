@@ -19,10 +19,12 @@ public:
     /// Fixes are placed by line and column, so they hold only for the text that they were made for.
     void setFixesAllowed(bool allowed);
     void applyFix();
+    /// Those that are certain.
+    void applyAllFixes();
 
 signals:
     void locationRequested(const wb::Location& location);
-    void fixRequested(const wb::Fix& fix);
+    void fixesRequested(const std::vector<wb::Fix>& fixes);
 
 private:
     const Finding* selected() const;
@@ -32,5 +34,6 @@ private:
     QListWidget* m_list;
     ExplanationView* m_explanation;
     QPushButton* m_fix;
+    QPushButton* m_fixAll;
 };
 } // namespace wb

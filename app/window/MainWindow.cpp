@@ -6,6 +6,7 @@
 #include "app/editor/FindingMarks.h"
 #include "app/editor/HeatMargin.h"
 #include "app/window/StatusText.h"
+#include "core/paste/EatenStars.h"
 #include "core/engine/LaunchAlone.h"
 
 #include <QCloseEvent>
@@ -130,15 +131,41 @@ void MainWindow::connectPanels() {
     connect(m_device, &DevicePanel::setupRequested, this, &MainWindow::showSetup);
     connect(&m_assistant, &CodeAssistant::definitionFound, this, &MainWindow::reveal);
     connect(m_problems, &ProblemsPanel::locationRequested, this, &MainWindow::reveal);
-    connect(m_problems, &ProblemsPanel::fixRequested, this, [this](const Fix& fix) {
-        if (SourceEditor* target = reveal(fix.location))
-            target->replaceRange(target->positionOf(fix.location), fix.length,
-                                 QByteArray::fromStdString(fix.replacement)
-                                     .replace("\n", target->eolMode() == SourceEditor::EolWindows ? "\r\n" : "\n"));
-    });
+    connect(m_problems, &ProblemsPanel::fixesRequested, this, &MainWindow::applyFixes);
+    connect(&m_controller, &RunController::reported, this, &MainWindow::repairPastedStars);
     connect(m_inspector, &Inspector::exported, this, [this](const QString& failure) {
         failure.isEmpty() ? statusBar()->showMessage(tr("Exported."), 3000) : m_notice->show(Severity::Error, failure);
     });
+}
+
+// As one undo step in each file.
+void MainWindow::applyFixes(const std::vector<Fix>& fixes) {
+    std::set<SourceEditor*> edited;
+    for (const Fix& fix : fixes) {
+        SourceEditor* target = reveal(fix.location);
+        if (!target)
+            continue;
+        if (edited.insert(target).second)
+            target->beginUndoAction();
+        target->replaceRange(target->positionOf(fix.location), fix.length,
+                             QByteArray::fromStdString(fix.replacement)
+                                 .replace("\n", target->eolMode() == SourceEditor::EolWindows ? "\r\n" : "\n"));
+    }
+    for (SourceEditor* target : edited)
+        target->endUndoAction();
+}
+
+// Other damage is repaired as it is pasted. This must wait until the compiler has accepted the reading.
+void MainWindow::repairPastedStars(Document* document) {
+    if (!document || document != m_documents->current() || !document->isJustPasted() || !document->areFindingsCurrent())
+        return;
+    Findings lines = document->findings();
+    std::erase_if(lines, [](const Finding& finding) { return finding.topic != eatenStarsTopic; });
+    if (lines.empty())
+        return;
+    applyFixes(certainFixesOf(lines));
+    emit editor().repaired(qt("eaten asterisks (" + counted(lines.size(), "line") + ")"));
+    m_controller.preview();
 }
 
 void MainWindow::connectProgramPanels() {

@@ -43,6 +43,8 @@ private:
     void onCurrentChanged();
     void refresh();
     void connectProgramPanels();
+    void applyFixes(const std::vector<Fix>& fixes);
+    void repairPastedStars(Document* document);
     void connectInsightPanels();
     void refreshInsights(const Document& document);
     void showLine(const Location& location);

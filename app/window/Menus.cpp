@@ -86,6 +86,7 @@ void MainWindow::addEditMenu() {
     menu->addAction(tr("Next Pro&blem"), Qt::Key_F8, m_problems, &ProblemsPanel::selectNext);
     menu->addSeparator();
     menu->addAction(tr("&Apply Fix"), Qt::CTRL | Qt::Key_Period, m_problems, &ProblemsPanel::applyFix);
+    menu->addAction(tr("Fi&x All"), Qt::CTRL | Qt::ALT | Qt::Key_Period, m_problems, &ProblemsPanel::applyAllFixes);
     menu->addAction(tr("Complete &Word"), Qt::CTRL | Qt::Key_Space, this,
                     [this] { m_assistant.complete(m_documents->current()); });
     menu->addAction(tr("Toggle Co&mment"), Qt::CTRL | Qt::Key_Slash, this, [this] { editor().toggleComment(); });

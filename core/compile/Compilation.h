@@ -43,8 +43,6 @@ struct Compilation {
     int nvrtcVersion = 0;
     bool isProgram = false;
     std::optional<CompiledProgram> program; ///< Absent after errors.
-    /// Those of the kernel, even after errors: a guessed one may be their cause.
-    std::vector<Constant> constants;
 };
 
 /// A toolkit, and what loading it showed.

@@ -13,6 +13,10 @@ bool isProgram(const CompileRequest& request, const Translation& translation) {
                                               (request.kernelIsOptional && !chooseKernel(translation, request.kernel)));
 }
 
+bool guessesMacro(const Signature& signature) {
+    return std::ranges::count(signature.constants, "#define", &Constant::declaration) > 0;
+}
+
 // A kernel that lacks a closing brace swallows those after it.
 std::optional<std::string> withoutOtherUnclosed(const ParsedSource& source, const std::string& kernel) {
     const UserFile& main = source.translation.files()[0];
@@ -60,6 +64,21 @@ Result<Compilation> Compiler::compileWith(const Nvrtc& nvrtc, CompileRequest req
         }
     }
     WB_CHECK(compileKernel(m_builds, nvrtc, request, source, compilation));
+    // A header may count on what its includer has declared before it.
+    const Result<KernelChoice> kernel = chooseKernel(*translation, request.kernel);
+    const bool lacksNames = hasErrors(compilation.findings) || (compilation.kernel && guessesMacro(compilation.kernel->signature));
+    if (const auto user = lacksNames && kernel && !request.checksAll ? fileThatUses(nameOf(kernel->declaration), request.source.path) : std::nullopt) {
+        request.options.openFiles = {{request.source.path, std::string(withoutBom(request.source.text))}};
+        request.source = *user;
+        request.kernel = kernel->name;
+        request.kernelIsOptional = false;
+        Result<Compilation> whole = compileWith(nvrtc, request);
+        if (whole && whole->kernel && whole->kernel->signature.location.file == request.options.openFiles[0].path) {
+            whole->outline = compilation.outline;
+            whole->image.userFiles.insert(whole->image.userFiles.begin(), request.options.openFiles[0].path);
+            return whole;
+        }
+    }
     return compilation;
 }
 
@@ -81,13 +100,15 @@ Result<Compilation> Compiler::compile(const CompileRequest& asked) {
     Result<Compilation> again = compileWith(**nvrtc, request);
     if (!again || hasErrors(again->findings))
         return compilation;
-    Compilation& result = request.repairs ? *again : compilation;
-    const Location start{request.source.path, 1, 1};
-    result.findings.insert(result.findings.begin(),
-                           request.repairs ? repairedFinding(repaired, start.file) : damageFinding(repaired, start.file));
-    if (!request.repairs)
-        result.findings[0].fix = {"Put the asterisks back", start, int(asked.source.text.size()), repaired.text};
-    return result;
+    if (request.repairs) {
+        again->findings.insert(again->findings.begin(), repairedFinding(repaired, request.source.path));
+        return again;
+    }
+    for (Finding& finding : compilation.findings) // each would mend only a part
+        finding.fix.reset();
+    const Findings lines = eatenStarFindings(asked.source.text, repaired, request.source.path);
+    compilation.findings.insert(compilation.findings.begin(), lines.begin(), lines.end());
+    return compilation;
 }
 
 std::vector<ToolkitReport> reportToolkits(const CompileOptions& options) {

@@ -8,18 +8,10 @@
 
 namespace wb {
 namespace {
-bool hasSecondAxis(const Reach& reach) {
-    for (const Chunk* chunk : reach.chunks)
-        for (size_t at = 0; at + 2 < chunk->tokens.size(); ++at)
-            if (isOneOf(chunk->tokens[at].text, "threadIdx blockIdx") && chunk->tokens[at + 2] == "y")
-                return true;
-    return false;
-}
-
 double likelyInteger(std::string_view name, const Reach& reach) {
     const std::string plain = lowered(name);
     const auto has = [&](std::string_view words) { return names::hasPart(name, words); };
-    const bool isPlanar = hasSecondAxis(reach);
+    const bool isPlanar = reach.namesThreadAxis[1] || reach.namesBlockAxis[1];
     if (has("warp warpsize") && !has("per warps m n k tile"))
         return 32;
     if (has("wmma mma"))

@@ -23,8 +23,8 @@ struct Loop {
 
 class Reader {
 public:
-    Reader(const ptx::Module& module, const ptx::Function& kernel, const std::vector<Argument>& arguments)
-        : m_module(module), m_kernel(kernel), m_arguments(arguments),
+    Reader(const ptx::Module& module, const ptx::Function& kernel, const Signature& signature)
+        : m_module(module), m_kernel(kernel), m_arguments(signature.arguments), m_axes(signature.hints.axes),
           m_body(std::span(kernel.body).first(std::min(kernel.body.size(), mostStatements))) {
         for (const auto kind : {Atom::Thread, Atom::Block, Atom::BlockSize, Atom::GridSize})
             for (size_t axis = 0; axis < 3; ++axis)
@@ -111,9 +111,16 @@ private:
         Atom atom;
         for (const Polynomial& input : inputs)
             for (const int source : m_flow.sourcesOf(input))
-                if (m_flow.atoms[source].kind != Atom::Opaque || !m_flow.atoms[source].loadedFrom.empty())
+                if (m_flow.atoms[source].kind != Atom::Opaque || !m_flow.atoms[source].loadedFrom.empty() || m_flow.atoms[source].isFromShared)
                     atom.sources.insert(source);
         return Polynomial::ofAtom(newAtom(std::move(atom)));
+    }
+
+    Polynomial special(Atom::Kind kind, size_t axis) const {
+        const bool isOfThreads = kind == Atom::Thread || kind == Atom::BlockSize;
+        if (axis == 0 || (isOfThreads ? m_axes[axis].usesThread : m_axes[axis].usesBlock))
+            return Polynomial::ofAtom(atomOf(kind, axis));
+        return Polynomial::of(kind == Atom::Thread || kind == Atom::Block ? 0 : 1);
     }
 
     Polynomial valueOf(const Operand& operand) {
@@ -124,7 +131,7 @@ private:
             return known->second + number;
         for (size_t kind = 0; kind < specialRegisters.size(); ++kind)
             if (operand.name.starts_with(specialRegisters[kind]) && operand.name.back() >= 'x')
-                return Polynomial::ofAtom(atomOf(Atom::Kind(kind), size_t(operand.name.back() - 'x') % 3));
+                return special(Atom::Kind(kind), size_t(operand.name.back() - 'x') % 3);
         if (operand.name == "WARP_SZ")
             return Polynomial::of(32);
         const auto variable = std::ranges::find(m_module.variables, operand.name, &ptx::Variable::name);
@@ -162,7 +169,7 @@ private:
                 m_values[targets[index].name] = parameterAt(alias != m_parameterAliases.end() ? alias->second : address.name,
                                                             address.bits + index * type.bytes);
             else if (type.isInteger())
-                m_values[targets[index].name] = Polynomial::ofAtom(newAtom({.loadedFrom = buffer}));
+                m_values[targets[index].name] = Polynomial::ofAtom(newAtom({.loadedFrom = buffer, .isFromShared = contains(statement.opcode, ".shared")}));
         }
     }
 
@@ -268,6 +275,7 @@ private:
     const ptx::Module& m_module;
     const ptx::Function& m_kernel;
     const std::vector<Argument>& m_arguments;
+    const std::array<KernelHints::Axis, 3>& m_axes;
     const std::span<const Statement> m_body;
     IndexFlow m_flow;
     size_t m_at = 0;
@@ -287,7 +295,7 @@ std::set<int> IndexFlow::sourcesOf(const Polynomial& value) const {
     return sources;
 }
 
-IndexFlow indexFlowOf(const ptx::Module& module, const ptx::Function& kernel, const std::vector<Argument>& arguments) {
-    return Reader(module, kernel, arguments).read();
+IndexFlow indexFlowOf(const ptx::Module& module, const ptx::Function& kernel, const Signature& signature) {
+    return Reader(module, kernel, signature).read();
 }
 } // namespace wb

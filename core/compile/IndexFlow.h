@@ -15,6 +15,7 @@ struct IndexFlow {
         /// What an opaque value was made from.
         std::set<int> sources;
         std::string loadedFrom; ///< The buffer, if it is one of its integers.
+        bool isFromShared = false;
 
         bool isUniform() const { return kind == BlockSize || kind == GridSize || kind == Scalar; }
     };
@@ -38,5 +39,6 @@ constexpr int atomOf(IndexFlow::Atom::Kind kind, size_t axis) {
     return 3 * int(kind) + int(axis);
 }
 
-IndexFlow indexFlowOf(const ptx::Module& module, const ptx::Function& kernel, const std::vector<Argument>& arguments);
+/// Axes that the signature's hints do not use have the extent 1.
+IndexFlow indexFlowOf(const ptx::Module& module, const ptx::Function& kernel, const Signature& signature);
 } // namespace wb

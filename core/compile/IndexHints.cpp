@@ -90,6 +90,10 @@ private:
         for (const int source : m_flow.sourcesOf(difference))
             if (!atom(source).loadedFrom.empty() && ++loads[atom(source).loadedFrom] == 2)
                 m_comparedWithItself.insert(atom(source).loadedFrom);
+        const bool steersLoop = std::ranges::any_of(m_flow.sourcesOf(difference), [&](int source) { return atom(source).kind == Atom::Turn; });
+        for (const auto& [buffer, count] : loads)
+            if (steersLoop || has(difference, Atom::Thread))
+                addOnce(m_hints.steeringBuffers, buffer);
         std::vector<size_t> axes;
         for (size_t axis = 0; axis < 3; ++axis)
             if (!difference.factorOf(atomOf(Atom::Block, axis)).terms.empty())
@@ -144,14 +148,23 @@ private:
         for (const int index : m_flow.sourcesOf(access.offset)) {
             const std::string& buffer = atom(index).loadedFrom;
             const Polynomial stride = access.offset.factorOf(index);
+            if (atom(index).isFromShared) // any input may have put it there
+                for (const Argument& argument : m_signature.arguments)
+                    if (argument.kind == Argument::Kind::Buffer)
+                        addOnce(m_hints.steeringBuffers, argument.name);
             if (buffer.empty())
                 continue;
             if (m_comparedWithItself.contains(buffer) && has(access.offset, Atom::Turn))
                 addOnce(m_hints.offsetBuffers, buffer);
+            addOnce(m_hints.steeringBuffers, buffer);
             if (stride.terms.empty()) // it was masked or hashed, so any value will do
                 continue;
             KernelHints::Lookup& lookup = m_hints.lookups[buffer];
-            lookup.scatters |= access.isStore && target.kind == Atom::Buffer;
+            // Where a place is read and then written, as in a histogram, repeated values are what shows a race.
+            lookup.scatters |= access.isStore && target.kind == Atom::Buffer &&
+                               std::ranges::none_of(m_flow.accesses, [&](const IndexFlow::Access& other) {
+                                   return other.base == access.base && !other.isStore;
+                               });
             const double step = stride.constant().value_or(0);
             if (target.kind == Atom::Shared && target.index > 0 && step >= 1)
                 lookup.range = Formula::of(std::floor(double(target.index) / step));
@@ -199,6 +212,8 @@ private:
         for (const int index : offset.atoms())
             if (!atom(index).isUniform())
                 noteScalars(offset.factorOf(index), m_hints.multipliers);
+        noteScalars(offset, m_hints.offsets);
+        readPitches(offset);
         if (rowLength)
             m_hints.rowLengths.try_emplace(buffer.name, formulaOf(*rowLength));
         for (size_t axis = 0; axis < 3; ++axis) {
@@ -215,6 +230,17 @@ private:
             else
                 hints.perBlock = formulaOf(step * bare(step).reciprocal().value_or(Polynomial::of(1)));
         }
+    }
+
+    // A pitch may count bytes where the row's index counts elements, or floats where it counts pixels.
+    void readPitches(const Polynomial& offset) {
+        const double perThread = offset.factorOf(atomOf(Atom::Thread, 0)).constant().value_or(0);
+        const Polynomial perRow = offset.factorOf(atomOf(Atom::Thread, 1));
+        for (const int index : perRow.atoms())
+            if (const double scale = perRow.factorOf(index).constant().value_or(0); scale > 0 && atom(index).kind == Atom::Scalar) {
+                double& units = m_hints.unitsPerColumn[atom(index).name];
+                units = std::max({units, 1.0, std::round(perThread / scale)});
+            }
     }
 
     std::optional<Formula> threadsAlong(const Polynomial& offset, size_t axis) const {
@@ -274,7 +300,7 @@ private:
 };
 
 // Helpers that were not inlined count too.
-void noteIndices(const ptx::Module& module, KernelHints& hints) {
+void noteIndices(const ptx::Module& module, const Reach& reach, KernelHints& hints) {
     for (const ptx::Function& function : module.functions)
         for (const ptx::Statement& statement : function.body) {
             hints.hasBarrier |= statement.opcode.starts_with("bar.sync") || statement.opcode.starts_with("barrier");
@@ -282,8 +308,8 @@ void noteIndices(const ptx::Module& module, KernelHints& hints) {
             for (const ptx::Operand& operand : statement.operands)
                 for (size_t axis = 0; axis < 3 && operand.name.size() > 5; ++axis)
                     if (operand.name.back() == "xyz"[axis]) {
-                        hints.axes[axis].usesThread |= operand.name.starts_with("%tid.");
-                        hints.axes[axis].usesBlock |= operand.name.starts_with("%ctaid.");
+                        hints.axes[axis].usesThread |= reach.namesThreadAxis[axis] && operand.name.starts_with("%tid.");
+                        hints.axes[axis].usesBlock |= reach.namesBlockAxis[axis] && operand.name.starts_with("%ctaid.");
                     }
         }
     hints.hasDynamicShared = std::ranges::any_of(module.variables, [](const ptx::Variable& variable) {
@@ -292,12 +318,12 @@ void noteIndices(const ptx::Module& module, KernelHints& hints) {
 }
 } // namespace
 
-void addIndexHints(std::string_view ptx, const std::string& symbol, Signature& signature) {
+void addIndexHints(std::string_view ptx, const std::string& symbol, const Reach& reach, Signature& signature) {
     const Result<ptx::Module> module = ptx::parse(ptx);
     if (!module || !module->functionsByName.contains(symbol))
         return;
-    noteIndices(*module, signature.hints);
-    const IndexFlow flow = indexFlowOf(*module, module->functions[module->functionsByName.at(symbol)], signature.arguments);
+    noteIndices(*module, reach, signature.hints);
+    const IndexFlow flow = indexFlowOf(*module, module->functions[module->functionsByName.at(symbol)], signature);
     Hinter(flow, signature).run();
 }
 } // namespace wb

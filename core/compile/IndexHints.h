@@ -1,7 +1,7 @@
 #pragma once
-#include "core/source/Outline.h"
+#include "core/source/Reach.h"
 
 namespace wb {
 /// Adds what the compiled kernel's guards and strides say about its launch.
-void addIndexHints(std::string_view ptx, const std::string& symbol, Signature& signature);
+void addIndexHints(std::string_view ptx, const std::string& symbol, const Reach& reach, Signature& signature);
 } // namespace wb

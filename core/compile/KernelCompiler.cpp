@@ -58,7 +58,6 @@ public:
         else
             compileForLaunch();
         m_compilation.image = m_output.image;
-        m_compilation.constants = constants();
         if (m_output.succeeded)
             describe();
         return {};
@@ -69,7 +68,7 @@ private:
         const std::string name = nameOf(m_choice.declaration);
         if (std::optional<LaunchSite> site = host::readLaunch(*m_program, name))
             return site;
-        const std::optional<Source> launcher = fileThatLaunches(name, m_request.source.path);
+        const std::optional<Source> launcher = fileThatUses(name, m_request.source.path);
         const auto translation = launcher ? Translation::parse(*launcher, m_options) : badInput("");
         if (!translation || (*translation)->whereNestedTooDeeply())
             return std::nullopt;
@@ -253,7 +252,7 @@ private:
         signature.site = m_site;
         if (m_chunk)
             addRemarks(*m_chunk, signature.hints);
-        addIndexHints(m_output.image.ptx, m_output.symbols[0], signature);
+        addIndexHints(m_output.image.ptx, m_output.symbols[0], reachOf(m_source, m_chunk, m_kernel.expression), signature);
         m_compilation.kernel = {signature, m_output.symbols[0], resources};
     }
 

@@ -13,15 +13,16 @@ struct LaunchOptions {
     /// 0 stands for the default, which on the simulator counts from the end of the latest block.
     double timeoutSeconds = 0;
     bool checks = true; ///< For races and uninitialized reads. Bounds are always checked.
-    /// Simulator: run only the first and the last blocks. If open-ended, they may reach past their buffers' ends.
-    enum class Trial { None, OpenEnded, Strict };
+    /// Simulator: run the first and the last blocks, and others while that is cheap. If open-ended, they may reach past their buffers' ends.
+    /// A thorough one is open-ended, runs all blocks, and goes on after a fault.
+    enum class Trial { None, OpenEnded, Thorough, Strict };
     Trial trial = Trial::None;
     /// Simulator: take the first, the last and then scattered blocks, and stop after this long with no complaint.
     double budgetSeconds = 0;
     Inquiry inquiry; ///< Simulator.
 
     bool isTrial() const { return trial != Trial::None; }
-    bool isOpenEnded() const { return trial == Trial::OpenEnded; }
+    bool isOpenEnded() const { return trial == Trial::OpenEnded || trial == Trial::Thorough; }
 };
 
 struct KernelCall {

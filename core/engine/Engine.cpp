@@ -162,7 +162,7 @@ Result<> Engine::compile(const Request& request, const std::stop_token& stop, Re
     return {};
 }
 
-std::optional<LaunchOutcome> Engine::trial(const Report& report, const Launch& launch, bool isStrict,
+std::optional<LaunchOutcome> Engine::trial(const Report& report, const Launch& launch, LaunchOptions::Trial kind,
  const std::stop_token& stop) {
     const CompiledKernel& kernel = report.compilation.kernel.value();
     const DeviceInfo simulator = simulatorInfo(report.device.device.architecture);
@@ -171,7 +171,7 @@ std::optional<LaunchOutcome> Engine::trial(const Report& report, const Launch& l
                      : boundCallOf(kernel, launch, report.inputs);
     if (!bound)
         return std::nullopt;
-    bound->call.options = {.timeoutSeconds = trialSeconds, .trial = isStrict ? LaunchOptions::Trial::Strict : LaunchOptions::Trial::OpenEnded};
+    bound->call.options = {.timeoutSeconds = trialSeconds, .trial = kind};
     const RunRequest request{simulator, {report.compilation.image.ptx, {}, report.compilation.image.userFiles}, *bound, RunRequest::Purpose::Replay};
     const auto reply = m_trialRunner.call<RunReply>(request, {stop, 10s, 1s});
     return reply ? std::optional(reply->outcome) : std::nullopt;
@@ -180,8 +180,8 @@ std::optional<LaunchOutcome> Engine::trial(const Report& report, const Launch& l
 Result<> Engine::plan(const Request& request, const std::stop_token& stop, Report& report) {
     const CompiledKernel& kernel = report.compilation.kernel.value();
     report.inferred = inferLaunch(kernel.signature, kernel.resources, request.launch, request.dataFolder,
-                                  [&](const Launch& launch, bool isStrict) {
-                                      return stop.stop_requested() ? std::nullopt : trial(report, launch, isStrict, stop);
+                                  [&](const Launch& launch, LaunchOptions::Trial kind) {
+                                      return stop.stop_requested() ? std::nullopt : trial(report, launch, kind, stop);
                                   });
     append(report.findings, std::exchange(report.inferred.findings, {}));
     for (const std::string& name : request.requiredNames)

@@ -6,6 +6,7 @@ namespace wb {
 namespace {
 // Finishing an outdated timing is cheaper than opening the GPU again.
 constexpr std::chrono::milliseconds timingGrace{400};
+constexpr double doubtfulRunSeconds = 1;
 } // namespace
 
 std::vector<Buffer> Engine::readyBlanks() {
@@ -62,6 +63,9 @@ Result<> Engine::run(const Request& request, const Supervision& supervision, Rep
     if (!device.isGpu())
         WB_CHECK(copyKeptInputs(bound));
     bound.call.options = request.options;
+    // Nobody wants to wait out the whole limit for a launch that is likely wrong.
+    if (report.inferred.seemsEndless && !report.inferred.doubts.empty() && request.options.timeoutSeconds == 0)
+        bound.call.options.timeoutSeconds = doubtfulRunSeconds;
     const auto reply =
         callRunner({device, report.compilation.image, bound}, {supervision.stop}, supervision.listener());
     if (request.expectsMore && (!reply || reply->isDeviceLost)) // the next one opens the GPU while the user reads

@@ -61,6 +61,9 @@ inline bool isFromCompiler(const Finding& finding) {
     return isAnyOf(finding.id, FindingId::CompileError, FindingId::CompileWarning, FindingId::CompileLimit);
 }
 
+/// The last in each file comes first, so that no fix moves the place of the next. None overlaps another.
+std::vector<Fix> certainFixesOf(const Findings& findings);
+
 inline const char* nameOf(Severity severity) {
     return severity == Severity::Error ? "error" : severity == Severity::Warning ? "warning" : "note";
 }

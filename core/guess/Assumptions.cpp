@@ -29,11 +29,12 @@ public:
         const std::vector<std::string>& sizes = m_first.draft.freeSizes;
         if (sizes.size() < 2 || !m_hints.boundOf(0) || !m_hints.boundOf(1) || !m_launch.doubts.empty())
             return;
-        LaunchSpec spec = m_launch.spec;
-        for (const std::string& size : sizes)
-            spec.set(size, m_first.draft.fields.at(size).text);
-        if (const std::optional<Finding> fault = m_first.fault ? m_first.fault : faultOf(m_problem, spec))
-            report(*fault, Severity::Warning, fmt::format("The kernel runs only while its sizes are equal. With {}", valuesOf(sizes, spec)));
+        for (const std::string& halved : sizes) {
+            LaunchSpec spec = m_launch.spec;
+            spec.set(halved, Formula::of(double(parseLiteral(spec.text(halved)).value_or(2)) / 2).text());
+            if (const std::optional<Finding> fault = faultOf(m_problem, spec))
+                return report(*fault, Severity::Warning, fmt::format("The kernel runs only while its sizes are equal. With {}", valuesOf(sizes, spec)));
+        }
     }
 
     void testHalos() {
@@ -55,10 +56,7 @@ public:
         const std::optional<Finding> fault = faultOf(m_problem, spec);
         if (!fault)
             return;
-        const bool isEveryAxisGuarded = std::ranges::all_of(std::array{0, 1, 2}, [&](size_t axis) {
-            return !m_hints.axes[axis].usesBlock || m_hints.boundOf(axis);
-        });
-        if (isKnown || !isEveryAxisGuarded || hasTiles || fault->id != FindingId::OutOfBounds)
+        if (isKnown || !m_hints.guardsEveryAxis() || hasTiles || fault->id != FindingId::OutOfBounds)
             return report(*fault, isKnown ? Severity::Note : Severity::Warning,
                           fmt::format("The kernel needs sizes that fill whole blocks. With {}", valuesOf(sizes, spec)));
         m_launch.spec = spec;

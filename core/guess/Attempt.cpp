@@ -18,13 +18,13 @@ std::optional<Finding> firstError(const Findings& findings) {
 
 class Attempter {
 public:
-    Attempter(const Problem& problem, Draft draft) : m_problem(problem), m_result{.draft = std::move(draft)} {}
+    Attempter(const Problem& problem, Draft draft, LaunchOptions::Trial kind) : m_problem(problem), m_kind(kind), m_result{.draft = std::move(draft)} {}
 
     Attempt run() {
         Draft& draft = m_result.draft;
         m_guessesShared = m_problem.hints().hasDynamicShared && !m_problem.isGiven(field::shared);
-        m_isSharedStated = draft.fields.contains(field::shared);
-        draft.guess(field::shared, "16*block.x*block.y", "The kernel did not get far enough to show what it needs.");
+        if (m_guessesShared && !draft.isSharedStated)
+            draft.fields[field::shared] = {std::to_string(hardware::defaultSharedBytes - std::min<int>(m_problem.resources.sharedBytes, hardware::defaultSharedBytes)), "The kernel did not get far enough to show what it needs."};
         m_spec = draft.spec(m_problem);
         Evaluation evaluation(m_problem.signature, m_spec, m_problem.folder);
         ShapeFitter fitter(m_problem, draft, evaluation);
@@ -53,6 +53,8 @@ public:
     }
 
 private:
+    bool isComplete() const { return !m_result.fault || (m_kind == LaunchOptions::Trial::Thorough && !m_result.isCutShort); }
+
     void set(const std::string& name, const Guess& guess) {
         m_result.buffers[name] = guess;
         m_spec.set(name, guess.text);
@@ -62,7 +64,7 @@ private:
         if (!launch.errors.empty())
             return;
         if (m_guessesShared)
-            launch.geometry.sharedBytes = hardware::defaultSharedBytes;
+            launch.geometry.sharedBytes = std::max<uint64_t>(launch.geometry.sharedBytes, hardware::defaultSharedBytes);
         for (BufferRecipe& recipe : launch.buffers) {
             const Argument& argument = *m_problem.argument(recipe.name);
             if (argument.kind != Argument::Kind::Buffer || recipe.contents.kind >= Contents::Kind::Values || argument.rank > 0)
@@ -70,7 +72,7 @@ private:
             const uint64_t usual = std::max<uint64_t>(std::min(trialElements, trialBytes / recipe.type.bytes), 1);
             recipe.shape = {steersAddresses(m_problem, argument) ? std::clamp(countOf(recipe.shape), usual, mostSteeringElements) : usual};
         }
-        const std::optional<LaunchOutcome> outcome = m_problem.trial(launch, false);
+        const std::optional<LaunchOutcome> outcome = m_problem.trial(launch, m_kind);
         if (!outcome)
             return;
         m_result.hasStarted = true;
@@ -78,6 +80,7 @@ private:
         m_result.fault = firstError(outcome->findings);
         m_result.isCutShort = m_result.fault && m_result.fault->id == FindingId::Timeout;
         m_shareRun = double(std::max<uint64_t>(outcome->finishedBlocks, 1)) / double(launch.geometry.grid.count());
+        m_result.isSample = m_shareRun < 1;
         m_result.work = double(outcome->accesses) / m_shareRun;
     }
 
@@ -91,12 +94,12 @@ private:
     void fitBuffer(const Argument& buffer, ShapeFitter& fitter) {
         const Footprint* use = footprintOf(Footprint::Of::Buffer, buffer.name);
         const uint64_t reached = use ? use->endBytes / buffer.element.bytes : 0;
-        const bool isMeasured = use && use->endBytes > 0 && !m_result.fault && (reached <= mostGuessedElements || !m_problem.given.arguments.empty());
-        const FittedShape shape = isMeasured ? fitter.fit(buffer, *use) : FittedShape{.fit = Fit::Sizes, .extents = fitter.likelyShape(buffer)};
+        const bool isMeasured = use && use->endBytes > 0 && isComplete() && (reached <= mostGuessedElements || !m_problem.given.arguments.empty());
+        const FittedShape shape = isMeasured ? fitter.fit(buffer, *use, m_result.isSample) : FittedShape{.fit = Fit::Sizes, .extents = fitter.likelyShape(buffer)};
         constexpr double leastDensity = 0.7;
         if (isMeasured && use->written && !use->updatedAtomically && use->endBytes <= use->bytes && m_problem.hints().lookups.empty())
             m_result.hasHoles |= double(use->writtenBytes) < leastDensity * m_shareRun * double(use->endBytes);
-        Filling filling = fillingFor(m_problem, m_result.draft, buffer, shape.extents.size(), m_result.footprints);
+        Filling filling = fillingFor(m_problem, m_result.draft, buffer, shape.extents.size() > 1 && reached <= mostSteeringElements && isMeasured, m_result.footprints);
         filling.contents.extents = shape.extents;
         const char* why = shape.fit == Fit::Stated ? "The host code gives its size."
                           : isMeasured             ? "Its size is how far a trial run reached."
@@ -108,11 +111,11 @@ private:
     void fitShared(Evaluation& evaluation) {
         const Footprint* use = footprintOf(Footprint::Of::DynamicShared, "");
         const uint64_t bytes = use && use->endBytes < 1 << 20 ? use->endBytes : 0;
-        if (m_isSharedStated) {
+        if (m_result.draft.isSharedStated) {
             m_result.overrunsShared = Exact(bytes) > evaluation.value(m_spec.shared).value_or(0);
             return;
         }
-        if (m_result.fault)
+        if (!isComplete())
             return;
         const Dim3 block = evaluation.extent(field::block).value_or(Dim3());
         m_result.draft.fields[field::shared] = {
@@ -123,10 +126,10 @@ private:
     }
 
     const Problem& m_problem;
+    const LaunchOptions::Trial m_kind;
     Attempt m_result;
     LaunchSpec m_spec;
     bool m_guessesShared = false;
-    bool m_isSharedStated = false;
     double m_shareRun = 1; ///< Of the blocks.
 };
 } // namespace
@@ -160,14 +163,14 @@ LaunchSpec Attempt::spec(const Problem& problem, bool asImplied) const {
     return launch;
 }
 
-Attempt attempt(const Problem& problem, Draft draft) {
-    return Attempter(problem, std::move(draft)).run();
+Attempt attempt(const Problem& problem, Draft draft, LaunchOptions::Trial kind) {
+    return Attempter(problem, std::move(draft), kind).run();
 }
 
 std::optional<Finding> faultOf(const Problem& problem, const LaunchSpec& spec) {
     const Launch launch = Evaluation(problem.signature, spec, problem.folder).launch();
     const bool isSmall = std::ranges::all_of(launch.buffers, [](const BufferRecipe& recipe) { return countOf(recipe.shape) <= mostSteeringElements; });
-    const std::optional<LaunchOutcome> outcome = launch.errors.empty() && isSmall ? problem.trial(launch, true) : std::nullopt;
+    const std::optional<LaunchOutcome> outcome = launch.errors.empty() && isSmall ? problem.trial(launch, LaunchOptions::Trial::Strict) : std::nullopt;
     const std::optional<Finding> fault = outcome ? firstError(outcome->findings) : std::nullopt;
     return fault && !isAnyOf(fault->id, FindingId::Timeout, FindingId::NeedsGpu) ? fault : std::nullopt;
 }

@@ -11,6 +11,7 @@ struct Attempt {
     std::optional<Finding> fault;
     bool hasStarted = false;
     bool isCutShort = false; ///< It took too long.
+    bool isSample = false;   ///< It ran only some of the blocks.
     bool hasHoles = false;   ///< Much of an output lies unwritten between the parts that were written.
     bool overrunsShared = false;
     double work = 0; ///< The accesses of the whole launch.
@@ -23,7 +24,7 @@ struct Attempt {
     LaunchSpec spec(const Problem& problem, bool asImplied) const;
 };
 
-Attempt attempt(const Problem& problem, Draft draft);
+Attempt attempt(const Problem& problem, Draft draft, LaunchOptions::Trial kind = LaunchOptions::Trial::OpenEnded);
 /// The first error of a sample of the launch, run just as it is.
 std::optional<Finding> faultOf(const Problem& problem, const LaunchSpec& spec);
 } // namespace wb::guess

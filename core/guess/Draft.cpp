@@ -116,7 +116,7 @@ void guessSizes(const Problem& problem, int shrinking, Draft& draft) {
             draft.guess(name, "block.x", "The kernel has one block, with a thread for each element.");
             continue;
         }
-        const uint64_t size = names::hasPart(name, "batch batches heads") && draft.sizes.size() > 2
+        const uint64_t size = names::isBatch(name) && draft.sizes.size() > 2
                                   ? 3 + place % 2
                                   : inWholeTiles(hints, usualSize(hints, place, draft.sizes.size(), shrinking));
         draft.guess(name, std::to_string(size), "It says how much data there is. This much is quick to run and to look at.");
@@ -133,14 +133,20 @@ void guessScalar(const Problem& problem, const Argument& argument, Draft& draft)
         const std::optional<double> usual = isFloat(type) ? names::usualReal(name) : std::nullopt;
         draft.guess(name, formatScalar(type, usual.value_or(isFloat(type) ? 1 : 0)),
                     usual ? "A usual value for this name." : "Nothing states it.");
-    } else if (names::isRowLength(name) && draft.sizes.size() > 1) {
+    } else if (isPitch(problem.hints(), name) && draft.sizes.size() > 1) {
+        const Numbers& units = problem.hints().unitsPerColumn;
         const bool isInBytes = names::hasPart(name, "pitch") && contains(argument.declaration, "size_t");
-        draft.guess(name, isInBytes ? "16*" + draft.sizes[0] : draft.sizes[0], "It is the distance between rows.");
+        const double perColumn = units.contains(name) ? units.at(name) : isInBytes ? 16 : 1;
+        std::vector<Formula> factors{Formula::of(perColumn), Formula::named(draft.sizes[0])};
+        if (names::hasPart(name, "slice plane"))
+            factors.push_back(Formula::named(draft.sizes[1]));
+        draft.guess(name, productOf(factors).text(), "It is the distance between rows.");
+        draft.pitches.push_back(name);
     } else {
         const std::optional<double> usual = names::usualSetting(name);
         draft.guess(name, fmt::to_string(usual.value_or(names::isRowLength(name) ? 1 : 2)),
                     usual ? "A usual value for this name." : "Nothing states it.");
-        if (isListed(problem.hints().limits, name) || isListed(problem.hints().multipliers, name))
+        if (isListed(problem.hints().limits, name) || isListed(problem.hints().multipliers, name) || isListed(problem.hints().offsets, name))
             draft.settings.push_back(name);
     }
 }
@@ -222,12 +228,18 @@ Draft draftFor(const Problem& problem, int shrinking) {
             guessScalar(problem, argument, draft);
     draftBlock(problem, draft);
     draft.fields.try_emplace(field::grid, gridFromKernel(problem, draft));
+    draft.isSharedStated = draft.fields.contains(field::shared);
     if (!problem.hints().hasDynamicShared)
         draft.fields[field::shared] = {"0", "The kernel has no dynamic shared memory."};
     const auto isGiven = [&](const std::string& key) { return problem.isGiven(key); };
     std::erase_if(draft.freeSizes, isGiven);
     std::erase_if(draft.settings, isGiven);
+    std::erase_if(draft.pitches, isGiven);
     return draft;
+}
+
+bool isPitch(const KernelHints& hints, const std::string& name) {
+    return names::isRowLength(name) && !isListed(hints.limits, name);
 }
 
 std::string listOf(std::vector<std::string> axes) {

@@ -34,10 +34,12 @@ struct Draft {
     std::vector<std::string> ownSizes;
     std::vector<std::string> freeSizes; ///< Those sizes that are numbers of our choosing.
     std::vector<std::string> settings;  ///< Integers that nothing but their names tells us about.
+    std::vector<std::string> pitches;   ///< Those that we took for the distance between rows.
     std::map<std::string, std::vector<std::string>> shapes; ///< Of the buffers that the source gives one.
     std::map<std::string, std::string> contents;            ///< Likewise.
     Integers integers = Integers::Usual;
     bool isBlockStated = false;
+    bool isSharedStated = false;
     bool isFromSite = false;
 
     /// Unless the field has a guess already.
@@ -55,6 +57,7 @@ void draftBlock(const Problem& problem, Draft& draft);
 /// By the kernel's guards and strides.
 Guess gridFromKernel(const Problem& problem, const Draft& draft);
 
+bool isPitch(const KernelHints& hints, const std::string& name);
 /// "4, 3" for {"4", "3", "1"}
 std::string listOf(std::vector<std::string> axes);
 bool isListed(const std::vector<std::string>& list, const std::string& name);

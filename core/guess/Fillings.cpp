@@ -52,6 +52,8 @@ std::optional<Filling> integersFor(const Problem& problem, const Draft& draft, c
         return std::nullopt;
     if (holdsOffsets(problem, buffer))
         return Filling{{Kind::Formula, "4*i"}, "Its values say where each row starts, so they rise."};
+    if (contains(buffer.declaration, "fp8"))
+        return Filling{{Kind::Random, "0, 64"}, "As the bits of 8-bit floats, these are small and finite."};
     const std::string tried = "Other integers made the kernel fault.";
     const bool isSigned = type == Scalar::I16 || type == Scalar::I32 || type == Scalar::I64;
     if (draft.integers == Integers::Zeros)
@@ -75,7 +77,7 @@ bool startsAtZero(const Argument& buffer) {
 } // namespace
 
 bool steersAddresses(const Problem& problem, const Argument& buffer) {
-    return problem.hints().lookups.contains(buffer.name) || holdsOffsets(problem, buffer);
+    return isListed(problem.hints().steeringBuffers, buffer.name) || holdsOffsets(problem, buffer);
 }
 
 Contents trialFilling(const Problem& problem, const Draft& draft, const Argument& buffer) {
@@ -88,7 +90,7 @@ Contents trialFilling(const Problem& problem, const Draft& draft, const Argument
     return integersFor(problem, draft, buffer, true).value_or(Filling{{Kind::Random}}).contents;
 }
 
-Filling fillingFor(const Problem& problem, const Draft& draft, const Argument& buffer, size_t axes,
+Filling fillingFor(const Problem& problem, const Draft& draft, const Argument& buffer, bool canBePicture,
                    const std::vector<Footprint>& footprints) {
     if (const auto given = Contents::parse(problem.given.text(buffer.name)))
         return {*given, ""};
@@ -102,13 +104,15 @@ Filling fillingFor(const Problem& problem, const Draft& draft, const Argument& b
     const bool hasOtherInput = std::ranges::any_of(footprints, [&](const Footprint& other) {
         return other.of == Footprint::Of::Buffer && other.name != buffer.name && other.readFirst;
     });
-    const bool isAccumulated = startsAtZero(buffer) && (isFloat(scalarOf(buffer)) ? (use.written || !use.read) && (hasOtherInput || !use.read)
-                                                                                  : !holdsOffsets(problem, buffer) && (use.written || !use.read));
+    const bool isUpdatedInPlace = use.readFirst && (!hasOtherInput || names::hasPart(buffer.name, "in src"));
+    const bool isState = !isFloat(scalarOf(buffer)) && use.endBytes <= sizeof(uint64_t); // a counter or a lock
+    const bool isAccumulated = startsAtZero(buffer) && (use.written || !use.read) && !holdsOffsets(problem, buffer) &&
+                               (isState || !isUpdatedInPlace);
     if (use.updatedAtomically || isAccumulated)
         return {{Kind::Zeros}, "The kernel adds to it."};
     if (std::optional<Filling> integers = integersFor(problem, draft, buffer, false))
         return *integers;
-    if (problem.hints().rank() > 1 && axes > 1)
+    if (problem.hints().rank() > 1 && canBePicture)
         return {{Kind::Clouds}, "An input. This picture has no flat area and no symmetry that could hide a wrong index."};
     return {{Kind::Random}, "An input."};
 }

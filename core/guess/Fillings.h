@@ -11,7 +11,7 @@ struct Filling {
 /// show how large the indexed buffer must be.
 Contents trialFilling(const Problem& problem, const Draft& draft, const Argument& buffer);
 /// What it should hold for the run, given how the trial used it and all the others.
-Filling fillingFor(const Problem& problem, const Draft& draft, const Argument& buffer, size_t axes,
+Filling fillingFor(const Problem& problem, const Draft& draft, const Argument& buffer, bool canBePicture,
                    const std::vector<Footprint>& footprints);
 /// Whether its values say where the kernel reads or writes.
 bool steersAddresses(const Problem& problem, const Argument& buffer);

@@ -1,6 +1,7 @@
 #include "core/guess/Inference.h"
 
 #include "core/guess/Assumptions.h"
+#include "core/guess/Doubts.h"
 
 namespace wb {
 InferredLaunch inferLaunch(const Signature& signature, const KernelResources& resources, const LaunchSpec& given,
@@ -11,9 +12,10 @@ InferredLaunch inferLaunch(const Signature& signature, const KernelResources& re
     const Attempt& best = result.best;
     InferredLaunch launch{.sizes = best.draft.sizes,
                           .ownSizes = best.draft.ownSizes,
-                          .doubts = doubtsAbout(problem, best.draft)};
+                          .doubts = doubtsAbout(problem, best),
+ .seemsEndless = best.isCutShort};
     // If we invented the extents, we make them fit. If the source states them, the run shows the overrun.
-    launch.spec = best.spec(problem, launch.doubts.empty() && best.has(FittedShape::Fit::Overrun));
+    launch.spec = best.spec(problem, launch.doubts.empty() && !best.fault && best.has(FittedShape::Fit::Overrun));
     for (const Guesses& guesses : {best.draft.fields, best.buffers})
         for (const auto& [key, guess] : guesses)
             if (!problem.isGiven(key) || best.shapes.contains(key))

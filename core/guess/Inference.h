@@ -3,9 +3,8 @@
 #include "core/launch/Evaluation.h"
 
 namespace wb {
-/// Runs a sample of a launch on the simulator. Nothing, if it could not even start. Unless it is strict, the kernel may
-/// reach past the ends of its buffers, which is how their sizes are found.
-using Trial = std::function<std::optional<LaunchOutcome>(const Launch&, bool isStrict)>;
+/// Runs a sample of a launch on the simulator. Nothing, if it could not even start.
+using Trial = std::function<std::optional<LaunchOutcome>(const Launch&, LaunchOptions::Trial)>;
 
 struct InferredLaunch {
     LaunchSpec spec;                            ///< With every field filled in.
@@ -14,6 +13,7 @@ struct InferredLaunch {
     std::vector<std::string> ownSizes;          ///< Fields that are no arguments, such as the launcher's batch size.
     /// The fields that are so much our invention that a fault is more likely theirs than the kernel's.
     std::vector<std::string> doubts;
+    bool seemsEndless = false; ///< No trial came to an end.
     std::vector<std::string> fittedBuffers; ///< Those whose extents are ours.
     Findings findings;                      ///< What the kernel does with launches that its source seems to allow.
 };

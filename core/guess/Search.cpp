@@ -1,6 +1,6 @@
 #include "core/guess/Search.h"
 
-#include "core/guess/Fillings.h"
+#include "core/guess/Doubts.h"
 #include "core/guess/SiteSizes.h"
 #include "core/support/Text.h"
 
@@ -31,7 +31,7 @@ public:
         const Attempt& first = m_result.first;
         if (first.badness() == 0 || (first.fault && first.fault->id == FindingId::NeedsGpu))
             return m_result;
-        const bool isDoubtful = !doubtsAbout(m_problem, first.draft).empty();
+        const bool isDoubtful = !doubtsAbout(m_problem, first).empty();
         // Fewer turns of a loop, or fewer warps, would only hide a missing barrier.
         const bool isAboutBarriers = first.fault && first.fault->id != FindingId::Misaligned && first.fault->id != FindingId::Assert &&
                                      first.fault->id != FindingId::OutOfBounds && !first.isCutShort && !isAboutBuffer(*first.fault);
@@ -60,7 +60,8 @@ private:
             if (smaller.spec(m_problem).arguments == tried.draft.spec(m_problem).arguments)
                 break;
             Attempt next = attempt(m_problem, std::move(smaller));
-            if (!tried.isCutShort && next.badness() > tried.badness())
+            // If much less work never ends either, the size is not why.
+            if (next.isCutShort ? shrinking > 2 : !tried.isCutShort && next.badness() > tried.badness())
                 break;
             tried = std::move(next);
         }
@@ -89,8 +90,6 @@ private:
             if (badness == 0 || m_timeouts >= mostTimeouts || m_tried.size() >= size_t(badness >= faulty ? mostTrials : mostTrialsWithoutFault))
                 return;
             Draft draft = varied(base, variation);
-            if (m_problem.hints().hasDynamicShared && !draftFor(m_problem, 0).fields.contains(field::shared))
-                draft.fields.erase(field::shared);
             const LaunchSpec spec = draft.spec(m_problem);
             const std::string key = fmt::format("{} {} {}", spec.block, int(draft.integers), spec.arguments);
             if (!isAllowedByHost(spec) || !m_tried.insert(key).second)
@@ -135,7 +134,8 @@ private:
                 if (size.stated && *size.stated <= 4096 && isListed(sizes, size.name))
                     variations.push_back({{{size.name, {Formula::of(*size.stated).text(), "As the host code states. The kernel does not fit less."}}}});
         for (const std::string& size : sizes)
-            if (std::ranges::count(wordsIn(m_result.first.draft.fields.at(field::block).text), size) == 0)
+            if ((isListed(m_problem.hints().multipliers, size) || isListed(m_problem.hints().limits, size)) && sizes.size() <= 3 &&
+ std::ranges::count(wordsIn(m_result.first.draft.fields.at(field::block).text), size) == 0)
                 variations.push_back({{{size, {"block.x", "The kernel fits only if a block has a thread for each."}}}});
         if (sizes.size() > 1)
             addAll(sizes.size() <= 3 ? std::vector{64, 128, 256} : std::vector{4, 8, 32, 128}, false);
@@ -172,38 +172,14 @@ private:
 } // namespace
 
 SearchResult search(const Problem& problem) {
-    return Searcher(problem).run();
+    SearchResult result = Searcher(problem).run();
+    // The buffers must fit even so, or the run would show their overrun in the place of the fault. And a reach that no
+    // size explains may be only that of the blocks that ran.
+    Attempt& best = result.best;
+    if (!best.isCutShort && (best.fault || (best.isSample && best.has(FittedShape::Fit::Loose))))
+        if (Attempt whole = attempt(problem, best.draft, LaunchOptions::Trial::Thorough); !whole.isCutShort)
+            best = std::move(whole);
+    return result;
 }
 
-std::vector<std::string> doubtsAbout(const Problem& problem, const Draft& draft) {
-    const KernelHints& hints = problem.hints();
-    std::vector<std::string> doubts;
-    for (const Constant& constant : problem.signature.constants)
-        if (constant.isInvented)
-            doubts.push_back(constant.name);
-    if (doubts.size() == 1) // a block or tile size, on which nothing else can depend
-        doubts.clear();
-    // Up to three sizes are the sides of a volume or of a product. More have relations that we do not know.
-    std::vector<std::string> integers = draft.settings;
-    std::ranges::copy(draft.freeSizes, std::back_inserter(integers));
-    const bool isGuarded = std::ranges::all_of(std::array{0, 1, 2}, [&](size_t axis) {
-        return !hints.axes[axis].usesBlock || hints.boundOf(axis);
-    });
-    const size_t mostPlain = isGuarded || draft.isFromSite || hints.rank() > 1 ? 3 : 1;
-    if (integers.size() > mostPlain || (!draft.settings.empty() && !isGuarded))
-        std::ranges::copy(integers, std::back_inserter(doubts));
-    const bool splitsBlock = std::ranges::any_of(hints.axes, &KernelHints::Axis::splitsThread);
-    if (!problem.isGiven(field::block) && !draft.isBlockStated && (!doubts.empty() || (splitsBlock && hints.rank() > 1)))
-        doubts.emplace_back(field::block);
-    if (!problem.isGiven(field::grid) && !draft.isFromSite && !isGuarded && !doubts.empty())
-        doubts.emplace_back(field::grid);
-    for (const Argument& argument : problem.signature.arguments) {
-        const bool holdsIntegers = std::ranges::any_of(argument.element.fields, [](const Field& field) { return !isFloat(field.scalar); });
-        const bool isUnknown = (argument.kind == Argument::Kind::Variable && !argument.hasInitializer && argument.isConst) ||
-                               (argument.kind == Argument::Kind::Buffer && argument.element.fields.size() > 1 && !argument.element.isUniform());
-        if (!problem.isGiven(argument.name) && holdsIntegers && (steersAddresses(problem, argument) || isUnknown))
-            doubts.push_back(argument.name);
-    }
-    return doubts;
-}
 } // namespace wb::guess

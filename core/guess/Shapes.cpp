@@ -179,7 +179,9 @@ std::optional<FittedShape> ShapeFitter::overrun(const Argument& buffer, const Fo
     for (const Extents& candidate : candidates) {
         // Spare threads overrun by up to a block. If the grid has nothing to do with the sizes, only a loop can, by one.
         const double margin = !gridFollowsSizes ? 1 : candidate.size() > 1 ? valueOf(candidate.back()) * widestHalo : threads;
-        if (const double count = countOf(candidate); reached <= count + std::min(margin, std::max(count / 2, threads)))
+        const double count = countOf(candidate);
+        const bool isOfSpareThreads = reached == valueOf("grid.x*block.x") || m_problem.isGiven(candidate.back()) || m_problem.isGiven(field::grid);
+        if (reached <= count + std::min(margin, isOfSpareThreads ? std::max(count / 2, threads) : count / 4))
             near.push_back(candidate);
     }
     const std::optional<Extents> implied = nearest(near, 2, reached, reached);
@@ -194,11 +196,11 @@ std::optional<FittedShape> ShapeFitter::overrun(const Argument& buffer, const Fo
     return FittedShape{.fit = isHalo ? Fit::Halo : Fit::Overrun, .extents = padded, .implied = *implied};
 }
 
-FittedShape ShapeFitter::fitCount(const Argument& buffer, const Footprint& use, double reached) {
+FittedShape ShapeFitter::fitCount(const Argument& buffer, const Footprint& use, double reached, bool isSample) {
     if (const auto stated = m_draft.shapes.find(buffer.name); stated != m_draft.shapes.end()) {
         constexpr double mostUnused = 4;
         const double count = countOf(stated->second);
-        if (buffer.rank > 0 || (count >= reached && count <= reached * (use.written ? slack : mostUnused)))
+        if (buffer.rank > 0 || (count >= reached && count <= reached * (use.written && !isSample ? slack : mostUnused)))
             return {.fit = Fit::Stated, .extents = stated->second};
         if (count < reached && count > 0 && reached <= count * slack)
             return {.fit = Fit::Overrun, .extents = inRows(buffer, reached), .implied = stated->second};
@@ -218,12 +220,14 @@ FittedShape ShapeFitter::fitCount(const Argument& buffer, const Footprint& use, 
         shape = nearest(geometries(), reached, reached, reached);
     if (!shape && !use.updatedAtomically)
         shape = withComponents(geometries(), reached);
+    if (!shape && isSample)
+        shape = nearest(sizes, reached, 2 * reached, reached);
     return shape ? FittedShape{.fit = Fit::Sizes, .extents = *shape} : FittedShape{.extents = inRows(buffer, reached)};
 }
 
-FittedShape ShapeFitter::fit(const Argument& buffer, const Footprint& use) {
+FittedShape ShapeFitter::fit(const Argument& buffer, const Footprint& use, bool isSample) {
     const auto rowBytes = double(buffer.element.bytes * wb::countOf(buffer.innerShape));
-    FittedShape shape = fitCount(buffer, use, std::ceil(double(use.endBytes) / rowBytes));
+    FittedShape shape = fitCount(buffer, use, std::ceil(double(use.endBytes) / rowBytes), isSample);
     for (Extents* extents : {&shape.extents, &shape.implied}) {
         if (extents->empty() || buffer.rank > 0)
             continue;
@@ -234,10 +238,10 @@ FittedShape ShapeFitter::fit(const Argument& buffer, const Footprint& use) {
     return shape;
 }
 
-std::vector<std::string> ShapeFitter::likelyShape(const Argument& buffer) const {
+std::vector<std::string> ShapeFitter::likelyShape(const Argument& buffer) {
     const std::vector<std::string>& sizes = m_draft.sizes;
     const bool isPlanar = m_problem.hints().rank() > 1;
-    if (m_draft.shapes.contains(buffer.name))
+    if (m_draft.shapes.contains(buffer.name) && countOf(m_draft.shapes.at(buffer.name)) > 0)
         return buffer.rank > 0 ? m_draft.shapes.at(buffer.name) : inThreeAxes(m_draft.shapes.at(buffer.name));
     if (sizes.size() > 1 || (!sizes.empty() && isPlanar))
         return {sizes[std::min<size_t>(1, sizes.size() - 1)], sizes[0]};

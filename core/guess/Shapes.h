@@ -21,9 +21,10 @@ public:
     ShapeFitter(const Problem& problem, const Draft& draft, Evaluation& evaluation)
         : m_problem(problem), m_draft(draft), m_evaluation(evaluation) {}
 
-    FittedShape fit(const Argument& buffer, const Footprint& use);
+    /// If the trial ran only some of the blocks, the others may reach further.
+    FittedShape fit(const Argument& buffer, const Footprint& use, bool isSample);
     /// For a buffer that the trial did not touch.
-    std::vector<std::string> likelyShape(const Argument& buffer) const;
+    std::vector<std::string> likelyShape(const Argument& buffer);
 
 private:
     using Extents = std::vector<std::string>;
@@ -37,7 +38,7 @@ private:
     std::optional<Extents> withComponents(const std::vector<Extents>& bases, double reached);
     Extents inRows(const Argument& buffer, double reached);
     std::optional<FittedShape> overrun(const Argument& buffer, const Footprint& use, const std::vector<Extents>& candidates, double reached);
-    FittedShape fitCount(const Argument& buffer, const Footprint& use, double reached);
+    FittedShape fitCount(const Argument& buffer, const Footprint& use, double reached, bool isSample);
 
     const Problem& m_problem;
     const Draft& m_draft;

@@ -3,6 +3,7 @@
 #include "core/support/Names.h"
 #include "core/support/Text.h"
 
+#include <cmath>
 #include <ranges>
 
 namespace wb::guess {
@@ -17,7 +18,8 @@ std::vector<Formula> extentsOf(const LaunchSite::Array& array, const Argument& b
     if (!array.bytes)
         return array.extents;
     const Formula count = quotientOf(*array.bytes, Formula::of(double(buffer.element.bytes * countOf(buffer.innerShape))));
-    std::vector<Formula> extents = count.head == "/" ? std::vector{Formula::make("ceil", {count})} : count.factors();
+    const bool isWhole = count.head != "/" && count.number == std::floor(count.number);
+    std::vector<Formula> extents = !isWhole ? std::vector<Formula>() : count.factors();
     // `3 * n` is n triples more often than three rows.
     std::ranges::stable_partition(extents, [](const Formula& extent) { return !extent.isNumber() || extent.number > 4; });
     return extents;
@@ -182,6 +184,17 @@ private:
 } // namespace
 
 void draftFromSite(const Problem& problem, const LaunchSite& site, int shrinking, Draft& draft) {
-    SiteReader(problem, site, draft).read(shrinking);
+    // Where the runtime chooses a pitch, the host code does not say what it is.
+    LaunchSite usable = site;
+    const auto isUnstated = [&](const std::string& name) {
+        const auto size = std::ranges::find(site.sizes, name, &LaunchSite::Size::name);
+        return size != site.sizes.end() && !size->stated && !problem.argument(name) && !productOf(site.grid).names().contains(name);
+    };
+    std::erase_if(usable.scalars, [&](const auto& entry) {
+        return isPitch(problem.hints(), entry.first) && std::ranges::any_of(entry.second.names(), isUnstated);
+    });
+    if (site.sharedBytes && std::ranges::any_of(site.sharedBytes->names(), [&](const std::string& name) { return isUnstated(name) && !productOf(site.block).names().contains(name); }))
+        usable.sharedBytes.reset();
+    SiteReader(problem, usable, draft).read(shrinking);
 }
 } // namespace wb::guess

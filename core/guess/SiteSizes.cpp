@@ -7,8 +7,9 @@
 namespace wb::guess {
 namespace {
 using Size = LaunchSite::Size;
-constexpr double mostThreadsInAll = 1 << 16;
-constexpr double mostElements = 1 << 17;
+constexpr double mostThreadsInAll = 1 << 17;
+constexpr double mostElements = 1 << 19;
+constexpr double mostSteps = 1 << 24;
 constexpr int broken = 100; ///< What a launch that cannot start costs, beside 1 for one that is merely odd.
 
 class Solver {
@@ -35,7 +36,10 @@ private:
     // A size that only counts blocks, such as a batch, can be very small.
     bool countsBlocks(const Size& size) const {
         const bool isMultiplier = isListed(m_problem.hints().multipliers, size.name);
-        return names::hasPart(size.name, "batch heads") || (!isMultiplier && std::ranges::count(m_site.grid, Formula::named(size.name)) > 0);
+        return (names::isBatch(size.name) && m_site.sizes.size() > 2) || std::ranges::any_of(m_site.grid, [&](const Formula& axis) {
+            return (!isMultiplier || axis.head == "*") && std::ranges::count(axis.factors(), Formula::named(size.name)) > 0 &&
+                   (axis.factors().size() == 1 || size.name.size() > 1 || !isMultiplier);
+        });
     }
 
     void start() {
@@ -54,13 +58,13 @@ private:
         for (size_t place = 0; place < counts.size(); ++place)
             m_numbers[counts[place]->name] = counts.size() == 1 && lengths.size() < 3 ? 48 : fewCounts[place % fewCounts.size()];
         constexpr std::array many{64, 32, 16, 8};
-        constexpr std::array few{384, 256, 128};
+        constexpr std::array few{256, 128, 64};
         const size_t total = lengths.size() + counts.size();
         const bool isOnlySize = total == 1 && m_problem.hints().rank() == 1 && m_problem.hints().multipliers.empty();
         for (size_t place = 0; place < lengths.size(); ++place)
             m_numbers[lengths[place]->name] = isOnlySize  ? 4096
                                               : total > 3 ? many[std::min(place, many.size() - 1)]
-                                                          : few[(place + size_t(lengths.size() == 1)) % few.size()];
+                                                          : few[place % few.size()];
     }
 
     double valueOf(const Formula& formula, double otherwise) const {
@@ -117,46 +121,57 @@ private:
             }
     }
 
-    // 1 is as much as we want to run.
+    // 1 is as much as we want to run. Each measure of it has a share.
     double load() const {
-        double most = valueOf(productOf(m_site.grid), 1) * valueOf(productOf(m_site.block), 1) / mostThreadsInAll;
+        double elements = 0;
         for (const auto& [name, array] : m_site.arrays) {
             const Argument* buffer = m_problem.argument(name);
             const double elementBytes = buffer ? buffer->element.bytes : sizeof(float);
-            most = std::max({most, valueOf(productOf(array.extents), 0) / mostElements,
-                             valueOf(array.bytes.value_or(Formula()), 0) / elementBytes / mostElements});
+            elements += valueOf(productOf(array.extents), 0) + valueOf(array.bytes.value_or(Formula()), 0) / elementBytes;
         }
-        double product = 1;
-        for (const Size* size : m_open)
-            product *= size->isFixed && size->stated ? 1 : std::max(m_numbers.at(size->name), 1.0);
         for (const auto& [name, formula] : m_site.scalars)
             if (isListed(m_problem.hints().limits, name) && !formula.isNumber())
-                most = std::max(most, valueOf(formula, 0) / mostElements);
-        for (const Size* size : m_open)
-            most = std::max(most, m_numbers.at(size->name) / mostThreadsInAll);
-        return std::max(most, product / (mostElements * 256));
+                elements += valueOf(formula, 0);
+        double product = 1;
+        for (const Size* size : m_open) {
+            product *= size->isFixed && size->stated ? 1 : std::max(m_numbers.at(size->name), 1.0);
+            elements += isListed(m_problem.hints().limits, size->name) ? m_numbers.at(size->name) : 0;
+        }
+        const double threads = valueOf(productOf(m_site.grid), 1) * valueOf(productOf(m_site.block), 1);
+        return threads / mostThreadsInAll + elements / mostElements + product / mostSteps;
     }
 
-    // Halving keeps a size a multiple of all that it can be. The outermost gives way first.
+    // Halving keeps a size a multiple of all that it can be. A batch gives way first, and a long axis stays long
+    // enough for a warp or a tile as long as it can.
     void shrink(double budget) {
-        const auto urgency = [&](const Size* size) {
-            const bool isRow = isListed(m_problem.hints().multipliers, size->name);
-            return m_numbers.at(size->name) * (isRow ? 1 : 8);
-        };
-        std::vector<const Size*> candidates = m_open;
-        std::erase_if(candidates, [&](const Size* size) {
-            return isInBlock(*size) || (size->isFixed && m_numbers.at(size->name) <= 1024);
-        });
-        while (load() > budget && !candidates.empty()) {
-            const Size* largest = *std::ranges::max_element(candidates, {}, urgency);
-            double& number = m_numbers[largest->name];
-            const int before = cost();
-            const double whole = std::exchange(number, std::ceil(number / 2));
-            if (number < 2 || cost() >= before + 10 || (cost() > before && std::fmod(whole, 2) == 0 && whole <= 1024)) {
-                number = whole;
-                std::erase(candidates, largest);
+        for (const double shortest : {256.0, 64.0, 16.0, 2.0}) {
+            std::vector<const Size*> candidates = m_open;
+            std::erase_if(candidates, [&](const Size* size) {
+                return isInBlock(*size) || (size->isFixed && m_numbers.at(size->name) <= 1024);
+            });
+            const auto isBatch = [&](const Size* size) { return size->stated.value_or(m_numbers.at(size->name)) <= 16 || countsBlocks(*size); };
+            while (load() > budget && !candidates.empty()) {
+                const Size* largest = *std::ranges::max_element(candidates, {}, [&](const Size* size) {
+                    return m_numbers.at(size->name) * (isBatch(size) ? 64 : 1);
+                });
+                if (!halve(*largest, isBatch(largest) ? std::min(shortest, largest->stated.value_or(0) > 16 ? 32.0 : 2.0) : shortest))
+                    std::erase(candidates, largest);
             }
         }
+    }
+
+    bool halve(const Size& size, double shortest) {
+        double& number = m_numbers[size.name];
+        const int before = cost();
+        const double loadBefore = load();
+        const double whole = std::exchange(number, std::ceil(number / 2));
+        // An odd half of a multiple of 16 would break what vector accesses count on.
+        const double unit = std::fmod(whole, 16) == 0 && number > 16 ? 16 : 1;
+        number = std::ceil(number / unit) * unit;
+        const bool isWorse = cost() >= before + 10 || (cost() > before && std::fmod(whole, 2) == 0 && whole <= 1024);
+        if (number < shortest || number >= whole || isWorse || load() > 0.95 * loadBefore)
+            number = whole;
+        return number < whole;
     }
 
     const Problem& m_problem;

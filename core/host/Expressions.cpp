@@ -8,7 +8,7 @@
 namespace wb::host {
 namespace {
 constexpr int deepestCall = 4;
-constexpr size_t longestHelper = 300;
+constexpr size_t longestHelper = 400;
 constexpr std::string_view integerTypes =
     "int unsigned long short char size_t uint int32_t uint32_t int64_t uint64_t ptrdiff_t";
 
@@ -31,6 +31,15 @@ Value listOf(const std::vector<Value>& items) {
     for (size_t index = 0; index < items.size(); ++index)
         list.setMember(std::to_string(index), items[index]);
     return list;
+}
+
+// Grids that are sized by the device get a small one.
+Value propertyOr(const Value& object, const std::string& member) {
+    static const Numbers properties{{"multiProcessorCount", 4}, {"maxThreadsPerMultiProcessor", 2048}, {"maxThreadsPerBlock", 1024},
+                                    {"warpSize", 32}, {"sharedMemPerBlock", 49152}, {"major", 8}, {"minor", 0}};
+    if (member == "maxGridSize")
+        return listOf({Value::of(INT32_MAX), Value::of(UINT16_MAX), Value::of(UINT16_MAX)});
+    return properties.contains(member) ? Value::of(properties.at(member)) : object.member(member);
 }
 
 // sqrtf is sqrt, and fmax is max.
@@ -115,8 +124,6 @@ private:
         while (rankOf(next()) >= lowestRank) {
             const std::string_view op = m_tokens[m_at++].text;
             const Value right = binary(rankOf(op) + 1);
-            if (op == "/" && !right.origin().empty() && !left.isReal)
-                m_frame.m_reading.knowledge.origins[right.origin()].isFixed = true;
             left = applied(op, left, right);
         }
         return left;
@@ -144,7 +151,7 @@ private:
         if (next() != "(" || !isCast())
             return postfix(primary());
         const Tokens type = takeBracket();
-        return castTo(type, unary());
+        return m_frame.pointingAs(type, castTo(type, unary()));
     }
 
     Value postfix(Value value) {
@@ -156,7 +163,7 @@ private:
                 const std::string name(next());
                 m_at += size_t(!name.empty());
                 takeTemplateArguments();
-                value = next() == "(" ? m_frame.method(value, name, valuesOf(takeBracket())) : value.member(name);
+                value = next() == "(" ? m_frame.method(value, name, valuesOf(takeBracket())) : propertyOr(value, name);
             } else {
                 return value;
             }
@@ -190,6 +197,7 @@ private:
     Value name() {
         if (skip("sizeof"))
             return next() == "(" ? m_frame.sizeOf(takeBracket()) : Value();
+        const size_t first = m_at;
         size_t last = m_at;
         Tokens templateArguments;
         do {
@@ -200,12 +208,17 @@ private:
                 templateArguments = takeTemplateArguments();
         } while (skip("::"));
         const Token& word = m_tokens[last];
-        if (next() != "(" && next() != "{")
-            return m_frame.lookUp(word.text);
+        if (next() != "(" && next() != "{") {
+            const Program& program = m_frame.m_reading.program;
+            const bool isMember = last > first && program.isGlobalName(m_tokens[first].text) && !program.enumerator(word.text);
+            const std::string owner = isMember ? m_frame.typeIn(m_tokens.subspan(first, last - first - 1)) : "";
+            const std::optional<double> constant = owner.empty() ? std::nullopt : program.memberConstant(fmt::format("{}::{}", owner, word.text));
+            return constant ? Value::of(*constant) : m_frame.lookUp(word.text);
+        }
         const Tokens list = takeBracket();
         const std::vector<Value> arguments = valuesOf(list);
         if (word.text.ends_with("_cast") && arguments.size() == 1)
-            return castTo(templateArguments, arguments[0]);
+            return m_frame.pointingAs(templateArguments, castTo(templateArguments, arguments[0]));
         if ((isOneOf(word.text, integerTypes) || isOneOf(word.text, "float double")) && arguments.size() == 1)
             return castTo({&word, 1}, arguments[0]);
         if (std::optional<Value> result = m_frame.callOfLibrary(word.text, list, arguments))
@@ -285,6 +298,15 @@ std::string Frame::typeIn(Tokens type) const {
     return text;
 }
 
+Value Frame::pointingAs(Tokens type, Value pointer) const {
+    std::vector<Token> target(type.begin(), std::ranges::find(type, "*", &Token::text));
+    const bool isPointer = target.size() < type.size();
+    std::erase_if(target, [](const Token& token) { return isOneOf(token.text, "const static"); });
+    if (const std::string name = isPointer ? typeIn(target) : ""; !name.empty())
+        pointer.type = name;
+    return pointer;
+}
+
 std::optional<Value> Frame::callOfLibrary(std::string_view name, Tokens list, const std::vector<Value>& arguments) {
     Knowledge& knowledge = m_reading.knowledge;
     const std::string plain = lowered(name);
@@ -315,7 +337,7 @@ std::optional<Value> Frame::callOfLibrary(std::string_view name, Tokens list, co
         return applied("/", applied("-", applied("+", arguments[0], arguments[1]), Value::of(1)), arguments[1]);
     } else {
         for (const Tokens item : itemsOf(list)) // it may set what it is given the address of
-            if (item.size() == 2 && item[0] == "&" && m_variables.contains(item[1].text) && !m_reading.program.functionNamed(name))
+            if (item.size() == 2 && item[0] == "&" && m_variables.contains(item[1].text) && lookUp(item[1].text).members.empty())
                 assign(item.subspan(1), {});
         return mathFunction(std::string(name), arguments);
     }

@@ -37,6 +37,7 @@ private:
     Value method(const Value& object, std::string_view name, const std::vector<Value>& arguments);
     Value tensor(std::string_view maker, const std::vector<Value>& arguments);
     Value sizeOf(Tokens type) const;
+    Value pointingAs(Tokens type, Value pointer) const;
 
     Flow run(Tokens statements);
     Flow runStatement(Tokens statement);

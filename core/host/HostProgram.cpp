@@ -16,7 +16,7 @@ Program::Program(const ParsedSource& source, const Words& compiledIn) : m_source
     std::vector<CXCursor> cursors = childrenOf(clang_getTranslationUnitCursor(source.translation.unit()));
     std::ranges::copy(source.translation.declarations(), std::back_inserter(cursors));
     for (const CXCursor& cursor : cursors) {
-        if (clang_isDeclaration(cursor.kind))
+        if (clang_isDeclaration(cursor.kind) && cursor.kind != CXCursor_Namespace)
             m_cursors[nameOf(cursor)] = cursor;
         if (cursor.kind == CXCursor_EnumDecl)
             for (const CXCursor& constant : childrenOf(cursor))
@@ -43,7 +43,8 @@ void Program::add(const UserFile& file, Tokens declaration) {
                                .name = declaration[*open - 1].text,
                                .templateParameters = header > 2 ? declaration.subspan(2, header - 3) : Tokens(),
                                .parameters = inside(declaration, *open),
-                               .body = inside(rest, body)});
+                               .body = inside(rest, body),
+ .isKernel = containsToken(declaration.first(*open), "__global__")});
 }
 
 bool Program::isConstantMacro(std::string_view name, int depth) const {
@@ -57,8 +58,8 @@ bool Program::isConstantMacro(std::string_view name, int depth) const {
            });
 }
 
-const Function* Program::functionNamed(std::string_view name) const {
-    const auto found = std::ranges::find(m_functions, name, &Function::name);
+const Function* Program::functionNamed(std::string_view name, bool isKernel) const {
+    const auto found = std::ranges::find_if(m_functions, [&](const Function& function) { return function.name == name && function.isKernel == isKernel; });
     return found != m_functions.end() ? &*found : nullptr;
 }
 
@@ -76,6 +77,14 @@ std::optional<double> Program::enumerator(std::string_view name) const {
     if (found == m_cursors.end() || found->second.kind != CXCursor_EnumConstantDecl)
         return std::nullopt;
     return double(clang_getEnumConstantDeclValue(found->second));
+}
+
+std::optional<double> Program::memberConstant(const std::string& qualifiedName) const {
+    constexpr size_t mostProbes = 3;
+    if (!m_memberConstants.contains(qualifiedName) && m_memberConstants.size() < mostProbes)
+        m_memberConstants[qualifiedName] = m_source.translation.valueOf(qualifiedName);
+    const auto known = m_memberConstants.find(qualifiedName);
+    return known != m_memberConstants.end() ? known->second : std::nullopt;
 }
 
 std::optional<double> Program::sizeOf(std::string_view typeName) const {
@@ -129,6 +138,12 @@ std::vector<Tokens> itemsOf(Tokens list) {
 
 Tokens inside(Tokens tokens, size_t open) {
     return tokens.subspan(open + 1, std::max(closingBracket(tokens, open), open + 1) - open - 1);
+}
+
+bool isIntegral(Tokens type) {
+    return std::ranges::any_of(type, [](const Token& token) {
+        return token.text.ends_with("_t") || isOneOf(token.text, "int unsigned uint long short bool char");
+    });
 }
 
 std::vector<Parameter> parametersIn(Tokens list) {

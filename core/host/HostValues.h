@@ -7,6 +7,7 @@ namespace wb::host {
 struct Value {
     std::optional<Formula> formula;
     bool isReal = false;
+    std::string type; ///< What it points to, if that is known.
     std::string name; ///< As a member of another.
     std::vector<Value> members;
 

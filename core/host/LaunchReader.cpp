@@ -26,7 +26,7 @@ std::vector<Mention> mentionsOf(const Program& program, std::string_view name) {
     std::vector<Mention> mentions;
     for (const Function& function : program.functions())
         for (size_t at = 0; at < function.body.size(); ++at)
-            if (function.body[at] == name && function.name != name)
+            if (function.body[at] == name && !function.isKernel)
                 mentions.push_back({&function, at});
     return mentions;
 }
@@ -36,7 +36,7 @@ std::vector<Mention> pathTo(const Program& program, const Mention& launch) {
     std::vector<Mention> path{launch};
     while (path.size() <= mostCallers) {
         const std::vector<Mention> mentions = mentionsOf(program, path.front().within->name);
-        const auto call = std::ranges::find_if(mentions, [](const Mention& mention) { return mention.isFollowedBy("("); });
+        const auto call = std::ranges::find_if(mentions, [&](const Mention& mention) { return mention.within != path.front().within && mention.isFollowedBy("("); });
         if (call == mentions.end())
             break;
         path.insert(path.begin(), *call);
@@ -90,6 +90,14 @@ std::optional<WrittenLaunch> launchAt(const Mention& name) {
     return std::nullopt;
 }
 
+std::string deducedType(const Parameter& templateParameter, const LaunchValues& values) {
+    for (const LaunchValues::Given& argument : values.arguments)
+        if (const Tokens type = argument.parameter.type; containsToken(type, templateParameter.name) && !containsToken(type, "<") &&
+                                                         !argument.value.type.empty())
+            return argument.value.type;
+    return {};
+}
+
 std::optional<LaunchSite> follow(const Program& program, const Function& kernel, const WrittenLaunch& written) {
     Reading reading{program};
     std::deque<Frame> frames;
@@ -117,11 +125,13 @@ std::optional<LaunchSite> follow(const Program& program, const Function& kernel,
     const std::vector<Parameter> templateParameters = parametersIn(kernel.templateParameters);
     const size_t nameEnd = written.name.nameEnd();
     const std::vector<Tokens> given = itemsOf(nameEnd > 3 ? written.name.rest().subspan(2, nameEnd - 3) : Tokens());
-    for (size_t index = 0; index < std::min(given.size(), templateParameters.size()); ++index) {
+    for (size_t index = 0; index < templateParameters.size(); ++index) {
+        if (index >= given.size()) {
+            values.templateArguments.push_back({.parameter = templateParameters[index], .text = deducedType(templateParameters[index], values)});
+            continue;
+        }
         const Tokens type = templateParameters[index].type;
-        const bool isNumber = std::ranges::any_of(type, [](const Token& token) {
-            return token.text.ends_with("_t") || isOneOf(token.text, "int unsigned uint long short bool char");
-        });
+        const bool isNumber = isIntegral(type);
         values.templateArguments.push_back({.parameter = templateParameters[index],
                                             .value = isNumber ? frame.evaluate(given[index]) : Value(),
                                             .text = isNumber ? "" : frame.typeIn(given[index])});
@@ -149,7 +159,7 @@ double awkwardnessOf(const LaunchSite& site) {
 } // namespace
 
 std::optional<LaunchSite> readLaunch(const Program& program, std::string_view kernel) {
-    const Function* function = program.functionNamed(kernel);
+    const Function* function = program.functionNamed(kernel, true);
     std::optional<LaunchSite> best;
     size_t launches = 0;
     for (const Mention& mention : mentionsOf(program, kernel)) {
@@ -157,14 +167,15 @@ std::optional<LaunchSite> readLaunch(const Program& program, std::string_view ke
         if (!written || ++launches > mostLaunches)
             continue;
         std::optional<LaunchSite> site = follow(program, *function, *written);
-        if (site && (!best || awkwardnessOf(*site) < awkwardnessOf(*best)))
+        const bool isEmpty = site && (productOf(site->grid).is(0) || productOf(site->block).is(0)); // so it was misread
+        if (site && !isEmpty && (!best || awkwardnessOf(*site) < awkwardnessOf(*best)))
             best = std::move(site);
     }
     return best;
 }
 
 std::vector<Formula> templateConditions(const Program& program, std::string_view kernel) {
-    const Function* function = program.functionNamed(kernel);
+    const Function* function = program.functionNamed(kernel, true);
     if (!function)
         return {};
     Reading reading{program};

@@ -25,10 +25,15 @@ public:
         for (const Value& axis : m_values.block.members)
             for (const std::string& origin : axis.formula.value_or(Formula()).names())
                 m_knowledge.origins[origin].isFixed = true;
+        for (const Value& axis : m_values.grid.members)
+            fixDivisors(axis.formula.value_or(Formula()));
         for (const auto& [name, value] : m_scalars)
             if (const std::string origin = value.origin(); !origin.empty() && !m_names.contains(origin) && !value.isReal)
                 addSize(origin, name);
         m_site.block = axesOf(m_values.block);
+        for (const Value& axis : m_values.block.members) // so that the grid follows when the user changes the block
+            if (!axis.origin().empty() && !m_site.block.empty())
+                m_names.try_emplace(axis.origin(), Formula::named("block." + axis.name));
         m_site.grid = axesOf(m_values.grid);
         if (m_values.sharedBytes.formula)
             m_site.sharedBytes = renamed(*m_values.sharedBytes.formula);
@@ -66,6 +71,14 @@ private:
         while (rank > 0 && !mentioned.contains(fmt::format("{}.size{}", tensor, rank - 1)))
             --rank;
         return rank;
+    }
+
+    void fixDivisors(const Formula& formula) {
+        if (formula.head == "/")
+            for (const std::string& origin : formula.parts[1].names())
+                m_knowledge.origins[origin].isFixed = true;
+        for (const Formula& part : formula.parts)
+            fixDivisors(part);
     }
 
     // `case 256:` says what the size is.
@@ -149,9 +162,6 @@ private:
             if (!value.formula)
                 return {};
             axes.push_back(renamed(*value.formula, true));
-            // So the grid follows when the user changes the block.
-            if (&extent == &m_values.block && !value.origin().empty() && !m_names.contains(value.origin()))
-                m_names[value.origin()] = Formula::named(std::string("block.") + axis);
         }
         return axes;
     }

@@ -76,7 +76,7 @@ void Frame::enter(const Function& function, Frame* caller, Tokens call) {
             Frame& frame = isGiven ? *caller : *this;
             const Tokens argument = isGiven ? given[index] : parameter.initializer;
             const std::string name(parameter.name);
-            if (parameter.type.size() == 1 && isOneOf(parameter.type[0].text, "typename class"))
+            if (list.data() == function.templateParameters.data() && !isIntegral(parameter.type))
                 m_types[name] = frame.typeIn(argument);
             else
                 bind(name, stored(name, parameter.type, frame.evaluate(argument)));
@@ -175,7 +175,15 @@ Frame::Flow Frame::runLoop(Tokens statement) {
     }
     const auto range = std::ranges::find(header, ":", &Token::text);
     if (containsToken(header, ";")) {
-        run(header.first(statementLength(header)));
+        const Tokens start = header.first(statementLength(header));
+        run(start);
+        const auto equals = std::ranges::find(start, "=", &Token::text);
+        const std::string counter(equals != start.begin() && equals != start.end() ? (equals - 1)->text : "");
+        // As an index into a list of settings, it need not stay at the first.
+        if (!counter.empty() && lookUp(counter).formula == Formula::of(0)) {
+            bind(counter, m_reading.knowledge.newOrigin(counter, 0));
+            m_reading.knowledge.origins[lookUp(counter).origin()].isFixed = true;
+        }
     } else if (range != header.begin() && range != header.end()) {
         const std::vector<Value> items = evaluate({range + 1, header.end()}).members;
         const std::string name((range - 1)->text);
@@ -215,6 +223,10 @@ Frame::Flow Frame::runSimple(Tokens statement) {
     }
     if (statement.size() > 3 && statement[0] == "using" && statement[2] == "=") {
         m_types[std::string(statement[1].text)] = typeIn(statement.subspan(3));
+    } else if (statement.size() > 2 && statement[0] == "enum" && statement[1] == "{") {
+        for (const Parameter& constant : parametersIn(inside(statement, 1)))
+            if (!constant.type.empty())
+                bind(constant.type[0].text, evaluate(constant.initializer));
     } else if (statement.size() > 2 && statement[0] == "typedef") {
         m_types[std::string(statement.back().text)] = typeIn(statement.subspan(1, statement.size() - 2));
     } else if (!declare(statement)) {
@@ -269,6 +281,9 @@ Value Frame::stored(const std::string& name, Tokens type, Value value) {
     if (isOfType("dim3"))
         return extentOf({value});
     if (!value.members.empty()) {
+        for (Value& item : value.members) // so that a size in a list or a struct can be made smaller too
+            if (item.formula && item.formula->isNumber() && item.formula->number > 1024 && !item.isReal)
+                item.formula = knowledge.newOrigin(name, item.formula->number).formula;
         const std::vector<std::string> fields = type.empty() ? std::vector<std::string>() : m_reading.program.fieldsOf(type.back().text);
         for (size_t index = 0; index < std::min(fields.size(), value.members.size()); ++index)
             if (value.members[index].name == std::to_string(index))
@@ -279,6 +294,7 @@ Value Frame::stored(const std::string& name, Tokens type, Value value) {
     }
     if (!value.formula || (containsToken(type, "*") && value.formula->isNumber()))
         value = knowledge.newOrigin(name);
+    value = pointingAs(type, value);
     if (isOfType("float double"))
         return converted(value, true);
     if (isOfType("int unsigned long size_t uint int64_t uint32_t"))
@@ -296,11 +312,13 @@ void Frame::assign(Tokens place, Value value) {
         return;
     const std::string name(place.back().text);
     Value whole = lookUp(place[0].text);
+    const std::string type = whole.type;
     const bool isExtent = !whole.formula && whole.members.size() == 3;
     if (isMember)
         whole.setMember(name, isExtent && value.formula ? converted(value, false) : stored(name, {}, value));
     else
         whole = isExtent ? extentOf({value}) : stored(name, {}, whole.isReal ? converted(value, true) : value);
+    whole.type = type;
     const bool isGlobal = !m_variables.contains(place[0].text);
     (isGlobal ? m_reading.globals : m_variables)[std::string(place[0].text)] = whole;
 }

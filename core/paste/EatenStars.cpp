@@ -128,7 +128,7 @@ private:
             const bool isNamed = word == name || word.ends_with("*" + name);
             if (isNamed && isType(later - 1))
                 return false;
-            if (isNamed && text(later - 1) != "." &&
+            if (isNamed && (text(later - 1) != "." || word != name) &&
                 (text(later + 1) == "[" || (text(later - 1) == "(" && text(later - 2).starts_with("atomic")) ||
                  (text(later - 1) == "(" && isOneOf(text(later - 2), "cudaFree free"))))
                 return true;
@@ -159,5 +159,28 @@ RepairedText restoreEatenStars(std::string_view text) {
     RepairedText repaired{std::string(text), {}};
     StarRepair(repaired).run();
     return repaired;
+}
+
+Findings eatenStarFindings(std::string_view text, const RepairedText& repaired, const std::string& file) {
+    const std::vector<std::string_view> before = split(withoutBom(text), '\n');
+    const std::vector<std::string_view> after = split(withoutBom(repaired.text), '\n');
+    Findings findings;
+    for (size_t line = 0; line < std::min(before.size(), after.size()); ++line) {
+        if (before[line] == after[line])
+            continue;
+        const auto same = size_t(std::ranges::mismatch(before[line], after[line]).in1 - before[line].begin());
+        const Location start{file, int(line) + 1, int(same) + 1};
+        const auto restOf = [&](std::string_view whole) { return whole.substr(same, whole.find('\r', same) - same); };
+        findings.push_back({.id = FindingId::PasteDamage,
+                            .severity = Severity::Warning,
+                            .location = start,
+                            .message = "This line has lost asterisks. It compiles as: " + std::string(trimmed(after[line])),
+                            .topic = eatenStarsTopic,
+                            .fix = Fix{.title = "Put the asterisks back",
+                                       .location = start,
+                                       .length = int(restOf(before[line]).size()),
+                                       .replacement = std::string(restOf(after[line]))}});
+    }
+    return findings;
 }
 } // namespace wb

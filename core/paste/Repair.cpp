@@ -1,3 +1,4 @@
+#include "core/paste/Lift.h"
 #include "core/paste/Pieces.h"
 #include "core/support/Text.h"
 
@@ -20,6 +21,8 @@ std::string RepairedText::summary() const {
 }
 
 RepairedText repairPaste(std::string_view text) {
+    if (isPythonWithKernels(text))
+        return {std::string(text), {}};
     RepairedText repaired{std::string(withoutBom(text)), {}};
     for (const auto stage : {removeFences, removeLineNumbers, repairCharacters, restoreEatenMarks})
         stage(repaired);

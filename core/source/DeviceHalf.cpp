@@ -27,6 +27,7 @@ public:
         for (const UserFile& file : m_translation.files()) {
             for (const Tokens directive : file.directives)
                 rewriteInclude(file, directive);
+            leaveOutSkippedHostCode(file);
             std::string& text = m_texts[&file];
             for (const auto& [offset, inserted] : m_insertions[&file])
                 text.insert(offset, inserted);
@@ -46,6 +47,8 @@ private:
         };
         disguise(file.code);
         for (const Tokens directive : file.directives)
+            disguise(directive);
+        for (const Tokens directive : file.skippedDirectives)
             disguise(directive);
     }
 
@@ -81,6 +84,31 @@ private:
                     DeviceHalf::HostName{.start = m_translation.locationAt(*chunk.file, chunk.tokens[0].offset),
                                          .isFunction = isFunction(cursor),
                                          .isTemplate = chunk.tokens[0] == "template"});
+    }
+
+    void leaveOutSkippedHostCode(const UserFile& file) {
+        for (const Tokens directive : file.skippedDirectives)
+            if (const std::string_view name = includedName(file, directive);
+                !name.empty() && useOf(name, m_reach, m_policy.folders) == HeaderUse::None)
+                blank(m_texts[&file], directive);
+        for (Tokens rest : file.skippedCode) {
+            const auto holdsIt = [&](const Chunk* chunk) {
+                return chunk->file == &file && chunk->tokens[0].offset < rest[0].offset && rest[0].offset < chunk->tokens.back().offset;
+            };
+            if (rest.empty() || std::ranges::any_of(m_reach.chunks, holdsIt))
+                continue;
+            const auto isWithinOther = [&](const Chunk& chunk) { return holdsIt(&chunk); };
+            if (std::ranges::any_of(m_source.chunks, isWithinOther)) {
+                blank(m_texts[&file], rest);
+                continue;
+            }
+            while (!rest.empty()) {
+                const Tokens declaration = rest.first(std::max<size_t>(declarationLength(rest), 1));
+                if (parameterListOf(declaration) && !hasDeviceKeyword(m_source.macros.expanded(file, declaration)))
+                    blank(m_texts[&file], declaration);
+                rest = rest.subspan(declaration.size());
+            }
+        }
     }
 
     bool isDropped(HeaderUse use) const {

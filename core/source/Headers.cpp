@@ -82,9 +82,11 @@ HeaderUse useOf(std::string_view header, const Reach& reach, const std::vector<s
     for (const Library& library : libraries())
         if (matches(header, library.headers))
             return library.isUsedBy(reach) ? HeaderUse::NeededLarge : HeaderUse::Unused;
-    if (wb::exists(resourceFolder() / "include" / header) ||
-        std::ranges::any_of(folders, [&](const Path& folder) { return wb::exists(folder / header); }))
+    if (wb::exists(resourceFolder() / "include" / header))
         return HeaderUse::Needed;
+    // Most of the toolkit's other headers are for the host.
+    if (std::ranges::any_of(folders, [&](const Path& folder) { return wb::exists(folder / header); }))
+        return HeaderUse::Unused;
     // The system's headers hold no device code, and NVRTC cannot read them.
     return header.starts_with("sys/") || wb::exists(Path("/usr/include") / header) ? HeaderUse::None : HeaderUse::Absent;
 }

@@ -34,8 +34,11 @@ struct KernelHints {
     std::vector<std::string> usedScalars;
     std::vector<std::string> limits;           ///< The scalars in comparisons.
     std::vector<std::string> multipliers;      ///< Those that multiply or divide an index.
+    std::vector<std::string> offsets; ///< Those that have any part in an address.
     std::map<std::string, Formula> rowLengths; ///< By buffer.
     std::map<std::string, Lookup> lookups;
+    Numbers unitsPerColumn; ///< By the scalar that rows are apart: what it must be for each column of a row.
+    std::vector<std::string> steeringBuffers; ///< Their values have a part in an address, or in how long a loop runs.
     std::vector<std::string> offsetBuffers; ///< Their values are where loops begin and end.
     /// By accessor and axis: the grid axis ("x", "y" or "z") that runs along it, the number of places that constant
     /// indices need, or "" for a loop.
@@ -57,6 +60,9 @@ struct KernelHints {
     const Bound* boundOf(size_t axis) const {
         const auto found = std::ranges::find(bounds, axis, &Bound::axis);
         return found != bounds.end() ? &*found : nullptr;
+    }
+    bool guardsEveryAxis() const {
+        return std::ranges::all_of(std::array{0, 1, 2}, [&](size_t axis) { return !axes[axis].usesBlock || boundOf(axis); });
     }
 };
 } // namespace wb

@@ -29,8 +29,14 @@ std::string parameterTypesOf(CXCursor kernel) {
     return type.substr(std::min(type.find('('), type.size()));
 }
 
-bool isDeviceVariable(const CXCursor& cursor) {
-    return cursor.kind == CXCursor_VarDecl && isOnDevice(cursor) && !hasChild(cursor, CXCursor_CUDASharedAttr);
+bool isDeviceVariable(const Translation& translation, const CXCursor& cursor) {
+    if (cursor.kind != CXCursor_VarDecl || !isOnDevice(cursor) || hasChild(cursor, CXCursor_CUDASharedAttr))
+        return false;
+    const Extent extent = translation.extentOf(cursor);
+    const Tokens rest = extent.file->between(extent.begin, UINT32_MAX);
+    const Tokens declaration = rest.first(declarationLength(rest));
+    const std::optional<size_t> parameters = parameterListOf(declaration);
+    return !parameters || !containsToken(declaration.subspan(closingBracket(declaration, *parameters)), "{"); // else it is a misread function
 }
 } // namespace
 
@@ -38,7 +44,7 @@ std::vector<DeviceVariable> deviceVariablesOf(const Translation& translation) {
     std::vector<DeviceVariable> variables;
     for (const CXCursor& cursor : translation.declarations()) {
         CXType type = clang_getCursorType(cursor);
-        if (!isDeviceVariable(cursor) || containsToken(translation.tokensOf(cursor), "constexpr") ||
+        if (!isDeviceVariable(translation, cursor) || containsToken(translation.tokensOf(cursor), "constexpr") ||
             std::ranges::count(variables, qualifiedNameOf(cursor), &DeviceVariable::name) > 0)
             continue;
         peelExtents(type);
@@ -72,7 +78,7 @@ void addVariables(const Translation& translation, const Words& usedNames,
                   std::vector<Argument>& arguments) {
     for (const CXCursor& cursor : translation.declarations()) {
         // A type from a library that libclang does not read, such as cuda::atomic, would pass for an int.
-        if (!isDeviceVariable(cursor) || !usedNames.contains(nameOf(cursor)) || clang_isInvalidDeclaration(cursor))
+        if (!isDeviceVariable(translation, cursor) || !usedNames.contains(nameOf(cursor)) || clang_isInvalidDeclaration(cursor))
             continue;
         CXType type = clang_getCursorType(cursor);
         Argument variable{.name = qualifiedNameOf(cursor),
@@ -102,9 +108,11 @@ bool namesTemplateType(const Translation& translation, CXCursor kernel) {
 
 Result<> addParameters(CXCursor kernel, CXType function, Signature& signature) {
     std::vector<std::string> names;
+    std::vector<CXCursor> parameters;
     for (const CXCursor& child : childrenOf(kernel))
         if (child.kind == CXCursor_ParmDecl) {
             names.push_back(nameOf(child));
+            parameters.push_back(child);
             if (clang_isInvalidDeclaration(child))
                 return badInput("Warpbench cannot work out the type of the parameter {}.", names.back());
         }
@@ -115,6 +123,9 @@ Result<> addParameters(CXCursor kernel, CXType function, Signature& signature) {
         const std::string name =
             index < names.size() && !names[index].empty() ? names[index] : fmt::format("argument{}", index + 1);
         WB_CHECK(addArguments(name, type, index, signature.arguments).map_error(about(name)));
+        if (index < parameters.size() && !signature.arguments.empty() && signature.arguments.back().name == name)
+            if (const std::string written = take(clang_getTypeSpelling(clang_getCursorType(parameters[index]))); contains(written, "_storage_t"))
+                signature.arguments.back().declaration = written; // plain integers, to all but their name
         signature.parameterBytes.push_back(uint32_t(clang_Type_getSizeOf(type)));
     }
     return {};
@@ -165,7 +176,7 @@ Result<Signature> signatureOf(const Translation& translation, const KernelChoice
         appendix += fmt::format("auto* warpbench_kernel = warpbench_complete({});\n", kernel.expression);
     std::unique_ptr<Translation> probed;
     if (!appendix.empty()) {
-        WB_TRY(parsed, Translation::parse(source, options, "\n" + appendix));
+        WB_TRY(parsed, Translation::parse(source, options, "\n;" + appendix));
         probed = std::move(parsed);
     }
 

@@ -9,7 +9,7 @@ struct LaunchSite {
     struct Size {
         std::string name;
         std::optional<double> stated;
-        bool isFixed = false; ///< It shapes the block or divides something, so it is a setting and no amount of data.
+        bool isFixed = false; ///< It shapes the block or divides the grid, so it is a setting and no amount of data.
     };
     struct Array {
         std::vector<Formula> extents; ///< In elements.

@@ -58,10 +58,11 @@ std::vector<std::string> foldersOfMissingHeaders(const Translation& translation)
     return found;
 }
 
-std::optional<Source> fileThatLaunches(const std::string& kernel, const std::string& header) {
+std::optional<Source> fileThatUses(const std::string& kernel, const std::string& header) {
     const Path path = header;
+    std::optional<Source> includer;
     if (!isOneOf(path.extension().native(), ".cuh .h .hpp"))
-        return std::nullopt;
+        return includer;
     for (const Path& folder : {path.parent_path(), path.parent_path().parent_path()})
         for (const Path& file : entriesOf(folder, fs::file_type::regular)) {
             if (file.extension() != ".cu")
@@ -69,7 +70,9 @@ std::optional<Source> fileThatLaunches(const std::string& kernel, const std::str
             const std::string text = readFile(file, limits::sourceBytes).value_or("");
             if (contains(text, "<<<") && std::ranges::count(wordsIn(text), kernel) > 0)
                 return Source{file, text};
+            if (!includer && contains(text, path.filename().string() + '"'))
+                includer = {file, text};
         }
-    return std::nullopt;
+    return includer;
 }
 } // namespace wb

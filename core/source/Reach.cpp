@@ -18,7 +18,8 @@ bool isDeviceCode(const Chunk& chunk) {
 // A host function that holds a device lambda is still the host's.
 bool isHostOnly(const ParsedSource& source, const Chunk& chunk) {
     const std::vector<Token> head = source.macros.expanded(*chunk.file, headOf(chunk));
-    if (hasDeviceKeyword(head) || containsToken(head, "constexpr") || std::ranges::any_of(chunk.cursors, isOnDevice))
+    const bool isTextureReference = isOneOf(chunk.tokens[0].text, "texture surface");
+    if (isTextureReference || hasDeviceKeyword(head) || containsToken(head, "constexpr") || std::ranges::any_of(chunk.cursors, isOnDevice))
         return false;
     if (parameterListOf(chunk.tokens) && chunk.tokens.back() == "}")
         return true;
@@ -92,6 +93,12 @@ private:
                 use(tokens[at].text);
             if (at > 0 && tokens[at] == "::")
                 m_reach.qualifiers.emplace(tokens[at - 1].text);
+            const bool isThread = isOneOf(tokens[at].text, "threadIdx thread_index") || contains(tokens[at].text, "%tid.");
+            if (!isThread && !isOneOf(tokens[at].text, "blockIdx group_index block_index") && !contains(tokens[at].text, "%ctaid."))
+                continue;
+            const std::string_view axis = at + 2 < tokens.size() && tokens[at + 1] == "." ? tokens[at + 2].text : "xyz";
+            for (size_t index = 0; index < 3; ++index)
+                (isThread ? m_reach.namesThreadAxis : m_reach.namesBlockAxis)[index] |= contains(axis, {&"xyz"[index], 1});
         }
     }
 
@@ -160,8 +167,9 @@ std::vector<std::string> namesDeclaredBy(const Chunk& chunk) {
     const auto end = parameterListOf(chunk.tokens) ? rest.end() : std::ranges::find_if(rest, [](const Token& token) {
         return isOneOf(token.text, "= { [ ; :");
     });
-    if (end != rest.begin() && (end - 1)->isWord && !containsToken(rest.first(std::min<size_t>(rest.size(), 2)), "static_assert") &&
-        !(rest.size() > 1 && rest[1] == "namespace"))
+    if (chunk.tokens.size() > 2 && chunk.tokens[0] == "typedef")
+        names.emplace_back(chunk.tokens[chunk.tokens.size() - 2].text);
+    else if (end - rest.begin() > 1 && rest[0] != "static_assert" && rest[1] != "namespace")
         names.emplace_back((end - 1)->text);
     return names;
 }

@@ -11,6 +11,9 @@ struct Reach {
     std::set<const Chunk*> chunks;
     Words words;      ///< In those chunks, and in the macros that they use.
     Words qualifiers; ///< Those of the words that stand before a "::".
+    /// Whether the code itself names these. A library takes all three axes for a flat rank.
+    std::array<bool, 3> namesThreadAxis{true};
+    std::array<bool, 3> namesBlockAxis{true};
     Words declared;   ///< Those of the words that the user's files declare.
 };
 

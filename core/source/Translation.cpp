@@ -6,6 +6,8 @@
 
 #include <unistd.h>
 
+#include <ranges>
+
 namespace wb {
 namespace {
 uint32_t offsetOf(CXSourceLocation location, CXFile* file = nullptr) {
@@ -80,6 +82,7 @@ void tokenize(CXTranslationUnit unit, UserFile& file) {
     uint32_t previousEnd = 0;
     bool startsLine = true;
     bool inDirective = false;
+    std::vector<std::vector<Token>>* directives = nullptr;
     for (const CXToken& raw : std::span(tokens, count)) {
         const CXSourceRange range = clang_getTokenExtent(unit, raw);
         const uint32_t begin = offsetOf(clang_getRangeStart(range));
@@ -91,12 +94,37 @@ void tokenize(CXTranslationUnit unit, UserFile& file) {
         if (kind == CXToken_Comment)
             continue;
         inDirective = startsLine ? token == "#" : inDirective;
-        if (std::exchange(startsLine, false) && inDirective)
-            file.directives.emplace_back();
-        if (!skipped[begin])
-            (inDirective ? file.directives.back() : file.code).push_back(token);
+        const bool startsDirective = std::exchange(startsLine, false) && inDirective;
+        if (startsDirective) {
+            directives = skipped[begin] ? &file.skippedDirectives : &file.directives;
+            directives->emplace_back();
+        }
+        if (file.skippedCode.empty() || (!skipped[begin] && !file.skippedCode.back().empty()))
+            file.skippedCode.emplace_back();
+        (inDirective ? directives->back() : skipped[begin] ? file.skippedCode.back() : file.code).push_back(token);
     }
     clang_disposeTokens(unit, tokens, count);
+}
+
+// After the body of each function, where one more changes nothing.
+std::string withSemicolons(const UserFile& file) {
+    const Tokens code = file.code;
+    std::string text;
+    size_t copied = 0;
+    for (size_t at = 1; at < code.size(); ++at) {
+        if (code[at] != "(")
+            continue;
+        const bool isAttribute = isOneOf(code[at - 1].text, "__align__ alignas __attribute__");
+        at = closingBracket(code, at);
+        if (isAttribute || at + 1 == code.size() || code[at + 1] != "{")
+            continue;
+        at = closingBracket(code, at + 1);
+        if (at + 1 < code.size() && code[at + 1].isWord) {
+            text.append(file.text, copied, code[at].end() - copied) += ';';
+            copied = code[at].end();
+        }
+    }
+    return text.append(file.text, copied);
 }
 } // namespace
 
@@ -107,17 +135,47 @@ Tokens UserFile::between(uint32_t begin, uint32_t end) const {
 
 Result<std::unique_ptr<Translation>> Translation::parse(const Source& source, const CompileOptions& options,
                                                         const std::string& appendix) {
+    WB_TRY(first, parseAsItIs(source, options, appendix));
+    if (!first->hasSwallowedDeviceCode())
+        return std::move(first);
+    CompileOptions mended = options;
+    mended.openFiles.clear();
+    for (const UserFile& file : first->m_files | std::views::drop(1))
+        mended.openFiles.push_back({file.path, withSemicolons(file)});
+    return parseAsItIs({source.path, withSemicolons(first->m_files[0])}, mended, {});
+}
+
+// Clang takes a function whose first parameter has an unknown type for a variable, and skips to the next semicolon.
+bool Translation::hasSwallowedDeviceCode() const {
+    for (auto cursor = m_declarations.begin(); cursor != m_declarations.end(); ++cursor) {
+        const Extent own = extentOf(*cursor);
+        if (cursor->kind != CXCursor_VarDecl && cursor->kind != CXCursor_UnexposedDecl)
+            continue;
+        const Extent next = cursor + 1 != m_declarations.end() ? extentOf(cursor[1]) : Extent();
+        const Tokens skipped = own.file->between(own.begin, next.file == own.file ? next.begin : UINT32_MAX);
+        const Tokens later(std::ranges::find(skipped, "{", &Token::text), skipped.end());
+        if (containsToken(later, "__global__") || containsToken(later, "__device__"))
+            return true;
+    }
+    return false;
+}
+
+Result<std::unique_ptr<Translation>> Translation::parseAsItIs(const Source& source, const CompileOptions& options,
+                                                              const std::string& appendix) {
     const std::vector<std::string> arguments = argumentsFor(source, options);
     std::vector<const char*> pointers(arguments.size());
     std::ranges::transform(arguments, pointers.begin(), &std::string::c_str);
     const std::string text = std::string(withoutBom(source.text)) + appendix;
-    CXUnsavedFile unsaved{source.path.c_str(), text.data(), text.size()};
+    std::vector<CXUnsavedFile> unsaved{{source.path.c_str(), text.data(), text.size()}};
+    for (const Source& file : options.openFiles)
+        unsaved.push_back({file.path.c_str(), file.text.data(), file.text.size()});
 
     std::unique_ptr<Translation> translation(new Translation);
+    translation->m_options = options;
     translation->m_index = clang_createIndex(0, 0);
     alarm(unsigned(limits::outlineTime.count()));
     const CXErrorCode status = clang_parseTranslationUnit2(
-        translation->m_index, unsaved.Filename, pointers.data(), int(pointers.size()), &unsaved, 1,
+        translation->m_index, source.path.c_str(), pointers.data(), int(pointers.size()), unsaved.data(), unsigned(unsaved.size()),
         CXTranslationUnit_KeepGoing | CXTranslationUnit_DetailedPreprocessingRecord |
             CXTranslationUnit_IncludeBriefCommentsInCodeCompletion,
         &translation->m_unit);
@@ -125,7 +183,7 @@ Result<std::unique_ptr<Translation>> Translation::parse(const Source& source, co
     if (status != CXError_Success)
         return fail(ErrorCode::OverLimit, "Reading {} went past the limit of the compiler's memory or stack.",
                     source.path);
-    translation->addFile(clang_getFile(translation->m_unit, unsaved.Filename));
+    translation->addFile(clang_getFile(translation->m_unit, source.path.c_str()));
     clang_getInclusions(
         translation->m_unit,
         [](CXFile file, CXSourceLocation*, unsigned, CXClientData self) {
@@ -139,6 +197,13 @@ Result<std::unique_ptr<Translation>> Translation::parse(const Source& source, co
 Translation::~Translation() {
     clang_disposeTranslationUnit(m_unit);
     clang_disposeIndex(m_index);
+}
+
+std::optional<double> Translation::valueOf(const std::string& expression) const {
+    const auto probed = parse({m_files[0].path, m_files[0].text}, m_options, "\n;const double warpbench_value = " + expression + ";");
+    if (!probed || (*probed)->declarations().empty() || nameOf((*probed)->declarations().back()) != "warpbench_value")
+        return std::nullopt;
+    return constantValueOf((*probed)->declarations().back());
 }
 
 std::optional<Location> Translation::whereNestedTooDeeply() const {

@@ -17,13 +17,16 @@ struct Token {
 };
 using Tokens = std::span<const Token>;
 
-/// The main file, or a header of the user's own. Comments and code under a false #if have no tokens.
+/// The main file, or a header of the user's own. Comments have no tokens.
 struct UserFile {
     std::string path;
     std::string text;
     CXFile handle = nullptr;
     std::vector<Token> code;
     std::vector<std::vector<Token>> directives; ///< Each starts with "#".
+    /// Under a false #if. NVRTC may judge otherwise, where the condition tests a macro of NVIDIA's headers.
+    std::vector<std::vector<Token>> skippedCode;
+    std::vector<std::vector<Token>> skippedDirectives;
 
     Tokens between(uint32_t begin, uint32_t end) const;
 };
@@ -56,15 +59,21 @@ public:
     Location locationAt(const UserFile& file, uint32_t offset) const {
         return locationOf(clang_getLocationForOffset(m_unit, file.handle, offset));
     }
+    /// Of a constant expression at the end of the source. That takes another parse.
+    std::optional<double> valueOf(const std::string& expression) const;
     std::optional<Location> whereNestedTooDeeply() const;
     /// Those at namespace scope in the user's files, in order. Namespaces and extern "C" blocks are looked into.
     const std::vector<CXCursor>& declarations() const { return m_declarations; }
 
 private:
     Translation() = default;
+    static Result<std::unique_ptr<Translation>> parseAsItIs(const Source& source, const CompileOptions& options,
+                                                            const std::string& appendix);
+    bool hasSwallowedDeviceCode() const;
     void addFile(CXFile handle);
     void collectDeclarations(CXCursor scope);
 
+    CompileOptions m_options;
     CXIndex m_index = nullptr;
     CXTranslationUnit m_unit = nullptr;
     std::deque<UserFile> m_files;

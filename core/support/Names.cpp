@@ -43,6 +43,10 @@ std::optional<size_t> axisOf(std::string_view name) {
     return axis ? std::optional(size_t(*axis)) : std::nullopt;
 }
 
+bool isBatch(std::string_view name) {
+    return name == "B" || hasPart(name, "batch batches heads nheads nh");
+}
+
 bool isRowLength(std::string_view name) {
     return hasPart(name, "stride pitch ld lda ldb ldc");
 }

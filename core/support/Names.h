@@ -10,6 +10,8 @@ bool hasPart(std::string_view name, std::string_view words);
 bool isSize(std::string_view name);
 /// 0 for a width, 1 for a height, 2 for a depth.
 std::optional<size_t> axisOf(std::string_view name);
+/// A count of independent problems, of which a few are enough.
+bool isBatch(std::string_view name);
 bool isRowLength(std::string_view name);
 /// For an integer that is a setting and no size: a radius, a seed, a number of iterations.
 std::optional<double> usualSetting(std::string_view name);

@@ -20,6 +20,8 @@
 #define CUDART_VERSION CUDA_VERSION
 #endif
 
+typedef unsigned long long CUdeviceptr, CUtexObject, CUsurfObject;
+
 // For `using namespace`, where the library itself is left out.
 namespace cooperative_groups {}
 namespace nvcuda::wmma {}

@@ -41,18 +41,9 @@ typedef __nv_bfloat16 nv_bfloat16;
 typedef __nv_bfloat162 nv_bfloat162;
 
 typedef unsigned char __nv_fp8_storage_t;
-typedef float2 cuFloatComplex, cuComplex, cufftComplex;
-typedef double2 cuDoubleComplex, cufftDoubleComplex;
 typedef long clock_t;
-typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t;
 struct cudaExtent { size_t width, height, depth; };
 struct cudaPitchedPtr { void* ptr; size_t pitch, xsize, ysize; };
-typedef struct curandStateXORWOW {
-    unsigned d, v[5];
-    int boxmuller_flag, boxmuller_flag_double;
-    float boxmuller_extra;
-    double boxmuller_extra_double;
-} curandState, curandState_t, curandStateXORWOW_t;
 
 namespace cuda {
 enum thread_scope { thread_scope_system, thread_scope_device, thread_scope_block, thread_scope_thread };

@@ -83,8 +83,9 @@ void checkAccess(const Access& access, Warp& warp) {
         for (const uint32_t lane : Lanes{access.lanes})
             furthest = std::max(furthest, access.offsets[lane]);
         extendFootprint(warp, allocation, access.kind, int64_t(furthest) + access.bytes);
-        block.grid.trialAccesses += uint64_t(std::popcount(access.lanes));
     }
+    if (block.grid.options.isTrial())
+        block.grid.trialAccesses += uint64_t(std::popcount(access.lanes));
 }
 
 void reportBadAccess(const Op& op, Warp& warp, LaneMask lanes, uint64_t address, uint32_t bytes,
@@ -104,11 +105,14 @@ void reportBadAccess(const Op& op, Warp& warp, LaneMask lanes, uint64_t address,
                      : address % bytes != 0                ? FaultKind::Misaligned
                                                            : FaultKind::ReadOnly;
     }
+    warp.fuel = std::min(warp.fuel, 1); // such accesses are slow, so the clock is looked at on the next turn of a loop
     constexpr int64_t furthestGuess = int64_t(1) << 31; // beyond it lie indices that have wrapped round
     const bool isPastEnd = warp.block->grid.options.isOpenEnded() && fault.kind == FaultKind::OutOfBounds &&
                            fault.offset >= 0 && fault.offset < furthestGuess;
-    if (isPastEnd)
+    if (isPastEnd) {
         extendFootprint(warp, *allocation, op.access, fault.offset + bytes);
+        warp.block->grid.trialAccesses += uint64_t(std::popcount(lanes));
+    }
     if (!isPastEnd || !isOpenEnded(*allocation))
         warp.report(fault, lanes);
 }
@@ -124,7 +128,7 @@ void watch(Allocation& allocation, const Grid& grid) {
         allocation.shadow = Shadow::make(allocation, usage.narrowestBytes, atomicsCanRace, grid.stampLayout);
     if (allocation.written)
         allocation.written->refine(usage.narrowestBytes);
-    allocation.isWatched = allocation.shadow || allocation.written || options.isOpenEnded() ||
+    allocation.isWatched = allocation.shadow || allocation.written || options.isTrial() ||
                            (grid.observer && grid.observer->watches(allocation));
 }
 } // namespace wb::sim

@@ -12,7 +12,6 @@ struct BlockOrder {
     };
     Range blocks;
     uint64_t chunkSize = 1;
-    uint64_t mostChunks = UINT64_MAX;
     uint64_t stride = 0; ///< Between the chunks of a scattered order.
 
     uint64_t chunks() const { return (blocks.end - blocks.begin + chunkSize - 1) / chunkSize; }
@@ -26,7 +25,7 @@ struct BlockOrder {
 
     /// Empty when there are no more.
     Range chunk(uint64_t turn) const {
-        if (turn >= std::min(chunks(), mostChunks))
+        if (turn >= chunks())
             return {};
         if (stride == 0 || turn == 0)
             return from(blocks.begin + turn * chunkSize, blocks.end);

@@ -14,6 +14,8 @@ constexpr double graceAfterFaultMs = 3000; // a faulty kernel may well loop for 
 constexpr double sampleAfterFaultMs = 200;
 constexpr double progressIntervalMs = 100;
 constexpr uint64_t trialBlocksAtEachEnd = 12; // these reach the ends of the buffers
+constexpr uint64_t enoughTrialAccesses = 1 << 15; // with fewer, more blocks cost next to nothing
+constexpr uint64_t mostTrialBlocks = 512;
 constexpr uint64_t threadsPerChunk = 8192;
 } // namespace
 
@@ -54,6 +56,8 @@ private:
             m_grid.m_finishedBlocks += std::exchange(m_finished, 0);
             m_grid.m_latestFinishMs = m_grid.m_stopwatch.milliseconds();
         }
+        if (m_grid.options.isTrial() && m_grid.options.trial != LaunchOptions::Trial::Thorough && m_grid.m_nextChunk >= 2 && (m_grid.trialAccesses >= enoughTrialAccesses || m_grid.m_finishedBlocks >= mostTrialBlocks) && m_resident.empty())
+            return false;
         m_left = m_grid.m_order.chunk(m_grid.m_nextChunk++);
         return m_left.begin < m_left.end && m_grid.shouldContinue();
     }
@@ -134,8 +138,6 @@ void Grid::chooseOrder() {
     m_order.chunkSize =
         options.isTrial() ? trialBlocksAtEachEnd
                       : std::max<uint64_t>(std::min(threadsPerChunk / geometry.block.count(), blocks / m_cores / 8), 1);
-    if (options.isTrial())
-        m_order.mostChunks = 2;
     if (options.isTrial() || options.budgetSeconds > 0)
         m_order.scatter();
 }
@@ -196,7 +198,8 @@ bool Grid::shouldContinue() {
     const double deadline = options.timeoutSeconds > 0 ? options.timeoutSeconds * 1000
                                                        : m_latestFinishMs + limits::defaultRunSeconds * 1000;
     const bool isSample = options.budgetSeconds > 0;
-    const double afterFaultMs = options.isTrial() ? 0 : isSample ? sampleAfterFaultMs : graceAfterFaultMs;
+    const bool stopsAtFault = options.isTrial() && options.trial != LaunchOptions::Trial::Thorough;
+    const double afterFaultMs = stopsAtFault ? 0 : isSample ? sampleAfterFaultMs : graceAfterFaultMs;
     if (!isSample && now > deadline)
         m_timedOut = m_stopped = true;
     else if ((isSample && now > options.budgetSeconds * 1000) ||
