@@ -136,7 +136,9 @@ private:
             return;
         for (auto entry = axesByStride.begin(); entry != axesByStride.end(); ++entry) {
             const double end = std::next(entry) != axesByStride.end() ? std::next(entry)->first : bytes;
-            const uint64_t room = std::bit_floor(uint64_t(end / entry->first));
+            // An array that is one or two short of a power of two was surely meant for that block.
+            const auto count = uint64_t(end / entry->first);
+            const uint64_t room = std::bit_floor(count > 8 ? count + 2 : count);
             uint64_t& threads = m_hints.axes[entry->second].threadsForShared;
             if (room >= (axesByStride.size() == 1 ? 64 : 2))
                 threads = threads == 0 ? room : std::min(threads, room);

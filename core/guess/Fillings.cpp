@@ -40,10 +40,10 @@ std::string rangeOf(const Problem& problem, const Draft& draft, const Argument& 
     return isStated || bits > 8 ? fmt::format("min({}, {})", range, 1 << bits) : std::to_string(1 << bits);
 }
 
-// 7919 is a prime, so this visits each value once, from the highest.
-Contents permutationOf(const std::string& range) {
+// 7919 is a prime, so this visits each value in turn, from the highest.
+Contents permutationOf(const std::string& range, const char* place) {
     const std::string count = std::ranges::all_of(range, isWordCharacter) ? range : "(" + range + ")";
-    return {.kind = Kind::Formula, .detail = fmt::format("{0}-1-i*7919%{0}", count)};
+    return {.kind = Kind::Formula, .detail = fmt::format("{0}-1-{1}*7919%{0}", count, place)};
 }
 
 std::optional<Filling> integersFor(const Problem& problem, const Draft& draft, const Argument& buffer, bool isForTrial) {
@@ -66,8 +66,10 @@ std::optional<Filling> integersFor(const Problem& problem, const Draft& draft, c
     if (range.empty())
         return std::nullopt;
     const auto lookup = problem.hints().lookups.find(buffer.name);
-    if (isForTrial || (lookup != problem.hints().lookups.end() && lookup->second.scatters))
-        return Filling{permutationOf(range), "Its values say where the kernel writes, so they all differ."};
+    if (lookup != problem.hints().lookups.end() && lookup->second.scatters)
+        return Filling{permutationOf(range, "i"), "Its values say where the kernel writes, so they all differ."};
+    if (isForTrial) // with repeats, as random values will have
+        return Filling{permutationOf(range, "floor(i/2)"), ""};
     return Filling{{Kind::Random, "0, " + range}, "Its values are indices, so they stay in range."};
 }
 

@@ -34,6 +34,8 @@ public:
             m_half.files.push_back({file.path, std::string(withoutBom(text))});
         }
         m_half.broughtHeaders = headersBroughtBy(m_included, m_reach);
+        if (std::ranges::any_of(m_reach.chunks, [](const Chunk* chunk) { return isOneOf(namespaceOpenedBy(*chunk), "cooperative_groups nvcuda cub thrust at torch"); }))
+            m_half.broughtHeaders.emplace_back("warpbench_namespaces.h");
         return m_half;
     }
 
@@ -64,14 +66,20 @@ private:
                 std::string(member.name),
                 DeviceHalf::HostName{.start = m_translation.locationAt(*chunk.file, specifiers.offset), .isFunction = true});
             blank(text, member.removed);
-            if (member.isRemovedWhole())
+            auto& insertions = m_insertions[chunk.file];
+            if (member.isRemovedWhole()) {
+                if (member.isVirtual) // the table's pointer stays
+                    insertions[specifiers.offset] = fmt::format("__device__ virtual void __wb_slot{}() {{}}", specifiers.offset);
                 continue;
-            if (!member.removed.empty())
-                text[member.removed[0].offset] = ';';
+            }
+            insertions[specifiers.offset] = "__device__ ";
+            if (member.removed.empty())
+                continue;
+            // The table of an object that is made on the device needs every entry.
+            insertions[member.removed[0].offset] = member.isVirtual ? "{ __trap(); __builtin_unreachable(); }" : ";";
             for (const Token& token : member.tokens) // an inline function must have a body
-                if (!member.removed.empty() && isOneOf(token.text, "inline __forceinline__"))
+                if (isOneOf(token.text, "inline __forceinline__"))
                     blank(text, {&token, 1});
-            m_insertions[chunk.file][specifiers.offset] = "__device__ ";
         }
     }
 

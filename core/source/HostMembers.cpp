@@ -55,7 +55,8 @@ std::vector<HostMember> hostMembersOf(const ParsedSource& source, const Chunk& c
                            .specifiers = templateHeaderLength(function.tokens),
                            .removed = needsHostTypes || containsToken(function.head(), "friend") ? function.tokens
                                       : isEmpty                                                  ? Tokens()
-                                                                                                 : body});
+                                                                                                 : body,
+ .isVirtual = containsToken(declaration, "virtual") || containsToken(declaration, "override")});
     }
     return members;
 }

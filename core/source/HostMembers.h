@@ -10,6 +10,7 @@ struct HostMember {
     std::string_view name;
     size_t specifiers = 0; ///< Where `__device__` can stand, among the tokens.
     Tokens removed;        ///< Its body, or all of it if its declaration needs the host's types.
+    bool isVirtual = false;
 
     bool isRemovedWhole() const { return removed.size() == tokens.size(); }
 };

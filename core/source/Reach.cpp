@@ -35,6 +35,28 @@ bool isExplicitInstantiation(const Chunk& chunk) {
     return tokens.size() > 1 && tokens[0] == "template" && tokens[1] != "<";
 }
 
+std::vector<std::string> namesDeclaredBy(const Chunk& chunk) {
+    std::vector<std::string> names;
+    for (const CXCursor& cursor : chunk.cursors) {
+        names.push_back(nameOf(cursor));
+        if (cursor.kind == CXCursor_EnumDecl)
+            for (const CXCursor& constant : childrenOf(cursor))
+                names.push_back(nameOf(constant));
+    }
+    if (!names.empty() && chunk.errors.empty())
+        return names;
+    // Clang may have dropped or misread it. The name is the last word before the parameters, the initializer or the end.
+    const Tokens rest = headOf(chunk).subspan(std::min(templateHeaderLength(chunk.tokens), headOf(chunk).size()));
+    const auto end = parameterListOf(chunk.tokens) ? rest.end() : std::ranges::find_if(rest, [](const Token& token) {
+        return isOneOf(token.text, "= { [ ; :");
+    });
+    if (chunk.tokens.size() > 2 && chunk.tokens[0] == "typedef")
+        names.emplace_back(chunk.tokens[chunk.tokens.size() - 2].text);
+    else if (end - rest.begin() > 1 && rest[0] != "static_assert" && rest[1] != "namespace")
+        names.emplace_back((end - 1)->text);
+    return names;
+}
+
 class Search {
 public:
     explicit Search(const ParsedSource& source) : m_source(source) {
@@ -80,8 +102,7 @@ public:
                     take(*chunk);
         }
         for (const Chunk* chunk : m_candidates) // these ask for nothing themselves
-            if (chunk->tokens.size() > 2 && chunk->tokens[0] == "using" && chunk->tokens[1] == "namespace" &&
-                chunk->errors.empty())
+            if (!namespaceOpenedBy(*chunk).empty() && chunk->errors.empty())
                 m_reach.chunks.insert(chunk);
         return std::move(m_reach);
     }
@@ -152,26 +173,9 @@ private:
 };
 } // namespace
 
-std::vector<std::string> namesDeclaredBy(const Chunk& chunk) {
-    std::vector<std::string> names;
-    for (const CXCursor& cursor : chunk.cursors) {
-        names.push_back(nameOf(cursor));
-        if (cursor.kind == CXCursor_EnumDecl)
-            for (const CXCursor& constant : childrenOf(cursor))
-                names.push_back(nameOf(constant));
-    }
-    if (!names.empty() && chunk.errors.empty())
-        return names;
-    // Clang may have dropped or misread it. The name is the last word before the parameters, the initializer or the end.
-    const Tokens rest = headOf(chunk).subspan(std::min(templateHeaderLength(chunk.tokens), headOf(chunk).size()));
-    const auto end = parameterListOf(chunk.tokens) ? rest.end() : std::ranges::find_if(rest, [](const Token& token) {
-        return isOneOf(token.text, "= { [ ; :");
-    });
-    if (chunk.tokens.size() > 2 && chunk.tokens[0] == "typedef")
-        names.emplace_back(chunk.tokens[chunk.tokens.size() - 2].text);
-    else if (end - rest.begin() > 1 && rest[0] != "static_assert" && rest[1] != "namespace")
-        names.emplace_back((end - 1)->text);
-    return names;
+std::string_view namespaceOpenedBy(const Chunk& chunk) {
+    const Tokens tokens = chunk.tokens;
+    return tokens.size() > 2 && tokens[0] == "using" && tokens[1] == "namespace" ? tokens[2].text : "";
 }
 
 Reach reachOf(const ParsedSource& source, const Chunk* kernel, std::string_view alsoUsed) {

@@ -19,5 +19,6 @@ struct Reach {
 
 /// Of one kernel, or without one, of all device code. `alsoUsed` is more code, such as a template's arguments.
 Reach reachOf(const ParsedSource& source, const Chunk* kernel, std::string_view alsoUsed);
-std::vector<std::string> namesDeclaredBy(const Chunk& chunk);
+/// The first name after `using namespace`, or "" for any other chunk.
+std::string_view namespaceOpenedBy(const Chunk& chunk);
 } // namespace wb

@@ -22,12 +22,6 @@
 
 typedef unsigned long long CUdeviceptr, CUtexObject, CUsurfObject;
 
-// For `using namespace`, where the library itself is left out.
-namespace cooperative_groups {}
-namespace nvcuda::wmma {}
-namespace cub {}
-namespace thrust {}
-
 #define __WB_CX__ constexpr __device__
 
 // NVRTC cannot name a managed variable. Warpbench itself keeps the host's copy in step.

@@ -45,6 +45,9 @@ typedef long clock_t;
 struct cudaExtent { size_t width, height, depth; };
 struct cudaPitchedPtr { void* ptr; size_t pitch, xsize, ysize; };
 
+namespace cooperative_groups {}
+namespace nvcuda::wmma {}
+namespace cub {}
 namespace cuda {
 enum thread_scope { thread_scope_system, thread_scope_device, thread_scope_block, thread_scope_thread };
 template <typename T, thread_scope = thread_scope_system> struct atomic { T value; };

@@ -72,7 +72,7 @@ TEST(KeptWork, PrecompiledHeadersKeepLinesAndMacros) {
         EXPECT_EQ(handle(head, "v[i] = unknown;").findings.at(0).location.line, 4);
         EXPECT_EQ(handle(head, "v[i + 900] = 1;").findings.at(0).location.line, 4);
     }
-    EXPECT_EQ(handle("\n#include <cub/missing.cuh>\n", "").findings.at(0).location.line, 2);
+    EXPECT_EQ(handle("\n#include <cub/missing.cuh>\n", "v[i] = cub::LaneId();").findings.at(0).location.line, 2);
 }
 } // namespace
 } // namespace wb

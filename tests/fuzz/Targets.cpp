@@ -8,7 +8,8 @@
 #include "core/explain/Catalogue.h"
 #include "core/insight/Sweep.h"
 #include "core/launch/LaunchFile.h"
-#include "core/paste/Repair.h"
+#include "core/paste/EatenStars.h"
+#include "core/paste/Lift.h"
 #include "core/sim/lower/Lowering.h"
 #include "core/sim/ptx/Parser.h"
 #include "core/support/Text.h"
@@ -79,6 +80,9 @@ bool readLog(std::string_view bytes) {
 bool repair(std::string_view bytes) {
     const RepairedText repaired = repairPaste(bytes);
     require(repaired.changes.empty() == (repaired.text == bytes));
+    const auto lines = std::ranges::count(bytes, '\n');
+    require(std::ranges::count(restoreEatenStars(bytes).text, '\n') == lines);
+    require(std::ranges::count(liftedKernels(bytes).value_or(std::string(bytes)), '\n') == lines);
     return !repaired.summary().empty();
 }
 

@@ -13,7 +13,8 @@ protected:
         paste(code);
         run();
         photograph(testing::UnitTest::GetInstance()->current_test_info()->name());
-        ASSERT_THAT(findingIds(), IsEmpty());
+        for (const Finding& finding : document().findings())
+            ASSERT_EQ(finding.severity, Severity::Note) << finding.message;
         if (environment("WARPBENCH_TEST_DEVICE") == "gpu") {
             ASSERT_TRUE(document().latestRun()->device.device.isGpu());
         }
@@ -79,6 +80,73 @@ __global__ void product(const float* A, const float* B, float* C, int N) {
             sum += a[at / side * side + step] * b[step * side + at % side];
         return sum;
     });
+}
+
+TEST_F(Pasting, AKernelInAPythonScriptRunsAndTheScriptIsLeftAlone) {
+    const char* script = R"py(import cupy as cp
+# It's “only” a test
+twice = cp.RawKernel(r'''
+extern "C" __global__ void twice(const float* in, float* out, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) out[i] = 2 * in[i];
+}''', 'twice')
+)py";
+    pasteAndRun(script);
+    EXPECT_EQ(editor().bytes(), script);
+    expectShown("out", [in = valuesOf("in")](size_t at) { return 2 * in[at]; });
+}
+
+TEST_F(Pasting, EatenAsterisksComeBackAndOneUndoTakesThemOutAgain) {
+    const std::string eaten = R"(__global__ void twice(const float in, float out, int n) {
+    int i = blockIdx.xblockDim.x + threadIdx.x;
+    if (i < n) out[i] = 2in[i];
+})";
+    open();
+    paste(QString::fromStdString(eaten));
+    waitFor([&] { return document().latestRun()->inferred.spec.kernel == "twice"; });
+    waitUntilIdle();
+    EXPECT_THAT(editor().bytes(), testing::HasSubstr("blockIdx.x*blockDim.x"));
+    expectShown("out", [in = valuesOf("in")](size_t at) { return 2 * in[at]; });
+    editor().undo();
+    waitFor([&] { return hasErrors(document().findings()); });
+    waitUntilIdle();
+    EXPECT_EQ(editor().bytes(), eaten);
+}
+
+TEST_F(Pasting, FixAllAppliesTheCertainFixesOnly) {
+    open();
+    paste(R"(__device__ float lowest() { return -FLT_MAX; }
+float bias() { return 1; }
+float gain() { return 2; }
+__global__ void k(float* out, int count) {
+    out[threadIdx.x] = bias();
+    out[threadIdx.x] *= gain();
+    out[0] = cuont;
+})");
+    run();
+    press(Qt::Key_Period, Qt::ControlModifier | Qt::AltModifier);
+    const std::string text = editor().bytes();
+    EXPECT_THAT(text, testing::HasSubstr("__host__ __device__ float bias"));
+    EXPECT_THAT(text, testing::HasSubstr("__host__ __device__ float gain"));
+    EXPECT_THAT(text, testing::HasSubstr("cuont"));
+    editor().undo();
+    EXPECT_THAT(editor().bytes(), testing::Not(testing::HasSubstr("__host__")));
+}
+
+TEST_F(Pasting, ConstantsAreFieldsWithReasons) {
+    pasteAndRun(R"(template <typename T, int STEP> __global__ void ramp(T* out, int n) {
+    int i = blockIdx.x * BLOCK_SIZE + threadIdx.x;
+    if (i < n) out[i] = i * STEP;
+})");
+    EXPECT_EQ(find<QLineEdit>("BLOCK_SIZE").text(), "256");
+    EXPECT_THAT(find<QLineEdit>("BLOCK_SIZE").toolTip().toStdString(), testing::HasSubstr("does not define"));
+    setField("T", "int");
+    setField("STEP", "3");
+    setField("BLOCK_SIZE", "64");
+    run();
+    EXPECT_EQ(document().latestRun()->launch.geometry.block.x, 64U);
+    EXPECT_EQ(view().original().type.name, "int");
+    expectShown("out", [](size_t at) { return 3.0 * double(at); });
 }
 
 TEST_F(Pasting, AProgramShowsABufferBetweenTwoLaunches) {
