@@ -24,7 +24,7 @@ std::optional<std::string> withoutOtherUnclosed(const ParsedSource& source, cons
     for (const Chunk& chunk : source.chunks) {
         const Tokens head = chunk.tokens.first(parameterListOf(chunk.tokens).value_or(0));
         if (chunk.isUnclosed && chunk.file == &main && !head.empty() && std::ranges::count(wordsIn(kernel), head.back().text) == 0)
-            blank(text, chunk.tokens);
+            blankCode(text, main, chunk.tokens);
     }
     return !kernel.empty() && text != main.text ? std::optional(text) : std::nullopt;
 }

@@ -92,14 +92,18 @@ private:
 
     // The kernel comes first, and then its variables.
     std::vector<std::string> prepareNames(const Reach& reach) {
+        // All else would only slow down the parses that follow.
+        const std::vector<Source> files = filesWithin(m_source, reach);
+        CompileOptions options = m_options;
+        options.openFiles.assign(files.begin() + 1, files.end());
         // With the macros, libclang reads declarations that it has dropped without them.
         if (!m_macros.empty())
-            if (auto parsed = Translation::parse(m_request.source, m_options))
+            if (auto parsed = Translation::parse(files[0], options))
                 m_reparsed = std::move(*parsed);
         const Translation& translation = m_reparsed ? *m_reparsed : m_translation;
         KernelChoice kernel = m_kernel;
         kernel.declaration = chooseKernel(translation, m_choice.name).value_or(m_kernel).declaration;
-        m_signature = signatureOf(translation, kernel, reach.words, m_request.source, m_options, true);
+        m_signature = signatureOf(translation, kernel, reach.words, files[0], options, true);
         std::vector<std::string> names{m_kernel.expression};
         if (m_signature)
             for (const Argument& argument : m_signature->arguments)
@@ -109,7 +113,7 @@ private:
     }
 
     void check() {
-        std::vector<std::string> names = prepareNames(m_reach);
+        std::vector<std::string> names = prepareNames(reachOf(m_source, m_chunk, m_kernel.expression));
         std::vector<std::string> guessed;
         for (const KernelChoice& other : choicesOf(m_translation)) {
             if (!other.isTemplate)

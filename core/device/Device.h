@@ -38,7 +38,7 @@ struct Footprint {
     std::string name;
     Of of = Of::Buffer;
     uint64_t bytes = 0;        ///< That it has.
-    uint64_t writtenBytes = 0; ///< Each counts once.
+    uint64_t storedBytes = 0; ///< By all stores together.
     uint64_t endBytes = 0;     ///< Just past the furthest access, whether or not that was inside.
     bool read = false;
     bool written = false;

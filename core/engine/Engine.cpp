@@ -35,6 +35,11 @@ Result<> checkRequest(const Request& request) {
     return {};
 }
 
+bool mayNeedTrials(const Request& request) {
+    const bool mayBeProgram = request.launch.kernel.empty() ? contains(request.source.text, "main") : request.launch.kernel == wholeProgram;
+    return !mayBeProgram && request.launch.grid.empty();
+}
+
 Finding findingOf(const Error& error) {
     return {.id = error.code == ErrorCode::WorkerDied  ? FindingId::WorkerDied
                   : error.code == ErrorCode::OverLimit ? FindingId::CompileLimit
@@ -113,6 +118,8 @@ Result<> Engine::advance(const Request& request, const Supervision& supervision,
     report.device = choice;
     if (request.goal != Request::Goal::Check)
         m_runner.prepare(PrepareRequest{choice.device, request.expectsMore, readyBlanks()});
+    if (request.goal != Request::Goal::Check && mayNeedTrials(request))
+        m_trialRunner.prepare(PrepareRequest{simulatorInfo(choice.device.architecture)});
     WB_CHECK(compile(request, supervision.stop, report));
     if (request.device == "auto" && choice.device.isGpu() && report.compilation.nvrtcVersion == 0) {
         const GpuSurvey none{.problem = fmt::format("no NVRTC here suits the {} and its driver (see the set-up check)",

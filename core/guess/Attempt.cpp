@@ -97,8 +97,8 @@ private:
         const bool isMeasured = use && use->endBytes > 0 && isComplete() && (reached <= mostGuessedElements || !m_problem.given.arguments.empty());
         const FittedShape shape = isMeasured ? fitter.fit(buffer, *use, m_result.isSample) : FittedShape{.fit = Fit::Sizes, .extents = fitter.likelyShape(buffer)};
         constexpr double leastDensity = 0.8;
-        if (isMeasured && use->written && !use->updatedAtomically && use->endBytes <= use->bytes && m_problem.hints().lookups.empty())
-            m_result.hasHoles |= double(use->writtenBytes) < leastDensity * m_shareRun * double(use->endBytes);
+        if (isMeasured && use->written && !use->updatedAtomically && m_problem.hints().lookups.empty())
+            m_result.hasHoles |= double(use->storedBytes) < leastDensity * m_shareRun * double(use->endBytes);
         Filling filling = fillingFor(m_problem, m_result.draft, buffer, shape.extents.size() > 1 && reached <= mostSteeringElements && isMeasured, m_result.footprints);
         filling.contents.extents = shape.extents;
         const char* why = shape.fit == Fit::Stated ? "The host code gives its size."

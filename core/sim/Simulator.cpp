@@ -193,10 +193,6 @@ private:
             footprint.of = label == &grid.dynamicShared         ? Footprint::Of::DynamicShared
                            : label->space == ptx::Space::Shared ? Footprint::Of::SharedArray
                                                                 : Footprint::Of::Buffer;
-            for (const auto& [buffer, allocation] : m_placed)
-                if (allocation->label == label && footprint.written)
-                    footprint.writtenBytes =
-                        allocation->written->bytesBefore(std::min(footprint.endBytes, label->bytes));
             footprints.push_back(footprint);
         }
         return footprints;

@@ -226,4 +226,15 @@ void blank(std::string& text, Tokens tokens) {
             text.begin() + token.offset, text.begin() + token.end(),
             [](char character) { return character != '\n' && character != '\r'; }, ' ');
 }
+
+void blankCode(std::string& text, const UserFile& file, Tokens tokens) {
+    if (tokens.empty())
+        return;
+    blank(text, tokens);
+    const auto offsetOf = [](const std::vector<Token>& directive) { return directive[0].offset; };
+    for (auto directive = std::ranges::lower_bound(file.directives, tokens[0].offset, {}, offsetOf);
+         directive != file.directives.end() && offsetOf(*directive) < tokens.back().offset; ++directive)
+        if (directive->size() > 1 && (*directive)[1] == "pragma")
+            blank(text, *directive);
+}
 } // namespace wb

@@ -38,4 +38,6 @@ Tokens wholeFunction(const Chunk& chunk, const Translation& translation, CXCurso
 bool hasDeviceKeyword(Tokens tokens);
 /// Overwrites tokens with spaces. Line breaks stay, so every line and column keeps its place.
 void blank(std::string& text, Tokens tokens);
+/// The same, with the pragmas among them, which would be left with no statement to apply to.
+void blankCode(std::string& text, const UserFile& file, Tokens tokens);
 } // namespace wb

@@ -65,7 +65,7 @@ private:
             m_half.hostMembers.try_emplace(
                 std::string(member.name),
                 DeviceHalf::HostName{.start = m_translation.locationAt(*chunk.file, specifiers.offset), .isFunction = true});
-            blank(text, member.removed);
+            blankCode(text, *chunk.file, member.removed);
             auto& insertions = m_insertions[chunk.file];
             if (member.isRemovedWhole()) {
                 if (member.isVirtual) // the table's pointer stays
@@ -84,7 +84,7 @@ private:
     }
 
     void leaveOut(const Chunk& chunk) {
-        blank(m_texts[chunk.file], chunk.tokens);
+        blankCode(m_texts[chunk.file], *chunk.file, chunk.tokens);
         for (const CXCursor& cursor : chunk.cursors)
             if ((isFunction(cursor) || cursor.kind == CXCursor_VarDecl) && m_reach.words.contains(nameOf(cursor)))
                 m_half.hostNames.try_emplace(

@@ -178,6 +178,17 @@ std::string_view namespaceOpenedBy(const Chunk& chunk) {
     return tokens.size() > 2 && tokens[0] == "using" && tokens[1] == "namespace" ? tokens[2].text : "";
 }
 
+std::vector<Source> filesWithin(const ParsedSource& source, const Reach& reach) {
+    std::vector<Source> files;
+    for (const UserFile& file : source.translation.files()) {
+        files.push_back({file.path, file.text});
+        for (const Chunk& chunk : source.chunks)
+            if (chunk.file == &file && !reach.chunks.contains(&chunk))
+                blankCode(files.back().text, file, chunk.tokens);
+    }
+    return files;
+}
+
 Reach reachOf(const ParsedSource& source, const Chunk* kernel, std::string_view alsoUsed) {
     Search search(source);
     if (kernel)

@@ -19,6 +19,8 @@ struct Reach {
 
 /// Of one kernel, or without one, of all device code. `alsoUsed` is more code, such as a template's arguments.
 Reach reachOf(const ParsedSource& source, const Chunk* kernel, std::string_view alsoUsed);
+/// The user's files with all other declarations blanked. The main file is the first.
+std::vector<Source> filesWithin(const ParsedSource& source, const Reach& reach);
 /// The first name after `using namespace`, or "" for any other chunk.
 std::string_view namespaceOpenedBy(const Chunk& chunk);
 } // namespace wb

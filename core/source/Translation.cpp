@@ -173,10 +173,11 @@ Result<std::unique_ptr<Translation>> Translation::parseAsItIs(const Source& sour
     std::unique_ptr<Translation> translation(new Translation);
     translation->m_options = options;
     translation->m_index = clang_createIndex(0, 0);
+    // As an incomplete unit, it instantiates no function: a launcher may name a kernel with a hundred sets of arguments.
     alarm(unsigned(limits::outlineTime.count()));
     const CXErrorCode status = clang_parseTranslationUnit2(
         translation->m_index, source.path.c_str(), pointers.data(), int(pointers.size()), unsaved.data(), unsigned(unsaved.size()),
-        CXTranslationUnit_KeepGoing | CXTranslationUnit_DetailedPreprocessingRecord |
+        CXTranslationUnit_KeepGoing | CXTranslationUnit_Incomplete | CXTranslationUnit_DetailedPreprocessingRecord |
             CXTranslationUnit_IncludeBriefCommentsInCodeCompletion,
         &translation->m_unit);
     alarm(0);

@@ -142,6 +142,25 @@ private:
     QProcess m_process;
 };
 
+// Each kernel is new to every cache, and all of its launch is guessed.
+void pasting(WindowDriver& driver) {
+    const std::vector<std::pair<const char*, const char*>> kernels{
+        {"an elementwise kernel", "__global__ void k(const float* in, float* out, int n) {\n"
+                                  "int i = blockIdx.x * blockDim.x + threadIdx.x;\nif (i < n) out[i] = in[i] * NUMBER;\n}"},
+        {"a matrix product", "__global__ void k(const float* A, const float* B, float* C, int M, int N, int K) {\n"
+                             "int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;\n"
+                             "if (x >= N || y >= M) return;\nfloat sum = NUMBER;\n"
+                             "for (int j = 0; j < K; ++j) sum += A[y * K + j] * B[j * N + x];\nC[y * N + x] = sum;\n}"}};
+    for (const auto& [name, text] : kernels)
+        measure(
+            fmt::format("Paste to picture, all guessed: {}", name), 15,
+            [&, text = text](int) {
+                driver.paste(replaced(text, "NUMBER", std::to_string(unseenNumber())).c_str());
+                runAndPaint(driver);
+            },
+            [&] { driver.waitUntilIdle(); });
+}
+
 void editLoop(WindowDriver& driver, const std::string& library, int rounds, const std::string& head,
               const std::string& statements) {
     const auto fresh = [&] {
@@ -333,6 +352,7 @@ int main(int count, char** arguments) try {
     fmt::print("On: {}\n", driver.document().latestRun()->device.title());
     for (const auto& [name, part] : {std::pair(std::string_view("loop"), &wb::plainEditLoop),
                                      {"libraries", &wb::libraryEditLoops},
+                                     {"pasting", &wb::pasting},
                                      {"editing", &wb::editing},
                                      {"insights", &wb::insights},
                                      {"large", &wb::largeBuffer},

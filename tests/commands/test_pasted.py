@@ -25,6 +25,7 @@ class OnlyWhatItNeeds(CommandTest):
             "an unclosed kernel": "__global__ void other(float* v) {\n    if (v) {\n        v[0] = 1;\n}\n",
             "thrust": "#include <thrust/device_vector.h>\n#include <thrust/unique.h>\nusing namespace thrust;\n"
                       "void f() { device_vector<int> v(3); for_each(v.begin(), v.end(), [] __device__(int) {}); }\n",
+            "an unrolled loop": "__global__ void other(int* v) {\n#pragma unroll\nfor (int i = 0; i < 2; ++i) v[i] = i; }\n",
             "an unknown first parameter": "void f(cv::Mat m) { m.release(); }\n",
             "a host class": "#include <vector>\nstruct Log { std::vector<int> rows; void add() { rows.push_back(1); } };\n",
             "functions from a macro": "#define MAKE(n) void make_##n(std::string s) { puts(s.c_str()); }\nMAKE(a)\nMAKE(b)\n",

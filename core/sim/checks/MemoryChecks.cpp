@@ -36,9 +36,10 @@ bool isOpenEnded(const Allocation& allocation) {
     return allocation.label->isDynamic || (allocation.spansBlocks && allocation.storage.size() == 0);
 }
 
-Footprint& extendFootprint(Warp& warp, const Allocation& allocation, AccessKind kind, int64_t endBytes) {
+Footprint& extendFootprint(Warp& warp, const Allocation& allocation, AccessKind kind, int64_t endBytes, uint64_t movedBytes) {
     Footprint& footprint = warp.block->grid.footprints[allocation.label];
     footprint.endBytes = std::max(footprint.endBytes, uint64_t(std::max<int64_t>(endBytes, 0)));
+    footprint.storedBytes += writes(kind) ? movedBytes : 0;
     footprint.read |= !writes(kind);
     footprint.written |= writes(kind);
     footprint.updatedAtomically |= kind == AccessKind::Atomic;
@@ -55,7 +56,7 @@ void checkWritten(const Access& access, Warp& warp, WrittenMap& map) {
             const uint32_t lane = firstLane(lanes);
             const int64_t offset = access.offsets[lane] - lane * allocation.laneStride;
             if (warp.block->grid.options.isOpenEnded() && isOpenEnded(allocation) && allocation.spansBlocks)
-                extendFootprint(warp, allocation, access.kind, 0).readFirst = true;
+                extendFootprint(warp, allocation, access.kind, 0, 0).readFirst = true;
             else
                 warp.report({.kind = FaultKind::UninitializedRead,
                              .site = {access.op.step->position, access.kind},
@@ -82,7 +83,7 @@ void checkAccess(const Access& access, Warp& warp) {
         uint32_t furthest = 0;
         for (const uint32_t lane : Lanes{access.lanes})
             furthest = std::max(furthest, access.offsets[lane]);
-        extendFootprint(warp, allocation, access.kind, int64_t(furthest) + access.bytes);
+        extendFootprint(warp, allocation, access.kind, int64_t(furthest) + access.bytes, uint64_t(access.bytes) * std::popcount(access.lanes));
     }
     if (block.grid.options.isTrial())
         block.grid.trialAccesses += uint64_t(std::popcount(access.lanes));
@@ -110,7 +111,7 @@ void reportBadAccess(const Op& op, Warp& warp, LaneMask lanes, uint64_t address,
     const bool isPastEnd = warp.block->grid.options.isOpenEnded() && fault.kind == FaultKind::OutOfBounds &&
                            fault.offset >= 0 && fault.offset < furthestGuess;
     if (isPastEnd) {
-        extendFootprint(warp, *allocation, op.access, fault.offset + bytes);
+        extendFootprint(warp, *allocation, op.access, fault.offset + bytes, uint64_t(bytes) * std::popcount(lanes));
         warp.block->grid.trialAccesses += uint64_t(std::popcount(lanes));
     }
     if (!isPastEnd || !isOpenEnded(*allocation))

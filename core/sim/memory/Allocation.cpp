@@ -28,10 +28,6 @@ bool WrittenMap::anyIn(uint64_t offset, uint64_t bytes) const {
     return false;
 }
 
-uint64_t WrittenMap::bytesBefore(uint64_t end) const {
-    return uint64_t(std::count(granules.data(), granules.data() + (end >> granuleShift), 1)) << granuleShift;
-}
-
 void WrittenMap::set(uint64_t offset, uint64_t bytes, bool written) {
     const uint64_t first = offset >> granuleShift;
     if (bytes > 0)

@@ -64,7 +64,6 @@ struct WrittenMap {
     /// Splits the granules, if need be, so that an access of `bytes` covers whole ones.
     void refine(uint32_t bytes);
     bool anyIn(uint64_t offset, uint64_t bytes) const;
-    uint64_t bytesBefore(uint64_t end) const;
     void set(uint64_t offset, uint64_t bytes, bool written);
 };
 

@@ -36,6 +36,10 @@ __device__ inline unsigned short bfloatBits(float value) {
 }
 __device__ inline float bfloatValue(unsigned short bits) { return __uint_as_float(unsigned(bits) << 16); }
 
+// libclang needs only the layouts, and would take long over the operators.
+#ifdef __clang__
+#define WARPBENCH_TORCH_OPERATOR(T, op)
+#else
 // Arithmetic is done in float, and rounded once. With a float or a double it stays wide; with an integer it does not.
 #define WARPBENCH_TORCH_OPERATOR(T, op) \
     __device__ inline T operator op(const T& a, const T& b) { return float(a) op float(b); } \
@@ -48,6 +52,7 @@ __device__ inline float bfloatValue(unsigned short bits) { return __uint_as_floa
     __device__ inline T operator op(int a, T b) { return T(a) op b; } \
     __device__ inline T operator op(T a, int64_t b) { return a op T(b); } \
     __device__ inline T operator op(int64_t a, T b) { return T(a) op b; }
+#endif
 #define WARPBENCH_TORCH_FLOAT(T, Cuda, encode, decode) \
     struct alignas(2) T { \
         unsigned short x; \
