@@ -81,6 +81,7 @@ std::vector<std::string> doubtsAbout(const Problem& problem, const Attempt& atte
         doubts.emplace_back(field::grid);
     if (!isRace || !hints.offsetBuffers.empty())
         add(doubts, doubtfulData(problem));
+    std::ranges::stable_sort(doubts, {}, [&](const std::string& key) { return std::pair(key.starts_with('<'), problem.argument(key)); });
     return doubts;
 }
 } // namespace wb::guess

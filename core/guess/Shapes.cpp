@@ -83,8 +83,6 @@ std::vector<ShapeFitter::Extents> ShapeFitter::products(const Argument& buffer) 
         }
     for (const std::string& size : sizes)
         all.push_back({size, size, size});
-    // Equal sizes give equal counts, and then the axis that the kernel strides by should come last.
-    std::ranges::stable_sort(all, {}, &Extents::size);
     return all;
 }
 
@@ -206,7 +204,12 @@ FittedShape ShapeFitter::fitCount(const Argument& buffer, const Footprint& use, 
             return {.fit = Fit::Overrun, .extents = inRows(buffer, reached), .implied = stated->second};
     }
     const std::vector<Extents> sizes = products(buffer);
-    std::optional<Extents> shape = nearest(sizes, reached, reached, reached);
+    std::vector<Extents> othersShapes;
+    for (const auto& [name, extents] : m_draft.shapes)
+        othersShapes.push_back(extents);
+    std::optional<Extents> shape = nearest(othersShapes, reached, reached, reached);
+    if (!shape)
+        shape = nearest(sizes, reached, reached, reached);
     if (!shape)
         shape = nearest(paddedSizes(buffer), reached, reached, reached);
     if (!shape)

@@ -61,14 +61,17 @@ std::string quoted(const std::string& word) {
 } // namespace
 
 void LaunchFile::select(const std::string& kernel, bool inherit) {
-    const auto stored = std::ranges::find(others, kernel, &LaunchSpec::kernel);
+    auto stored = std::ranges::find(others, kernel, &LaunchSpec::kernel);
+    if (stored == others.end() && kernel != selected.kernel) // a template's launch may be kept under its arguments
+        stored = std::ranges::find_if(others, [&](const LaunchSpec& other) { return other.kernel.starts_with(kernel + "<"); });
     if (kernel == selected.kernel && stored == others.end())
         return;
     LaunchSpec next = stored != others.end() ? *stored : inherit ? selected : LaunchSpec();
+    const std::string name = stored != others.end() ? stored->kernel : kernel;
     const bool movesOn = inherit && stored == others.end();
     if (stored != others.end())
         others.erase(stored);
-    next.kernel = kernel;
+    next.kernel = name;
     next.defines = std::exchange(selected.defines, {});
     next.flags = std::exchange(selected.flags, {});
     if (hasSettings(selected) && !movesOn)

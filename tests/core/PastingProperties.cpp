@@ -1,5 +1,6 @@
 #include "core/host/LaunchReader.h"
 #include "core/launch/Expression.h"
+#include "core/launch/LaunchFile.h"
 #include "core/paste/EatenStars.h"
 #include "core/paste/Lift.h"
 #include "core/support/Text.h"
@@ -84,6 +85,14 @@ RC_GTEST_PROP(EatenStars, AnyOfThemComeBack, ()) {
         if (character != '*' || *rc::gen::arbitrary<bool>())
             eaten += character;
     RC_ASSERT(restoreEatenStars(eaten).text == whole);
+}
+
+TEST(LaunchFiles, ATemplatesLaunchIsFoundByItsBareName) {
+    LaunchFile file = parseLaunchFile(R"({"version": 1, "kernel": "other",
+        "launches": {"other": {"grid": "2"}, "reduce<float, 64>": {"block": "64"}}})").value();
+    file.select("reduce", false);
+    EXPECT_EQ(file.selected.kernel, "reduce<float, 64>");
+    EXPECT_EQ(file.selected.block, "64");
 }
 } // namespace
 } // namespace wb
