@@ -3,14 +3,18 @@
 #include "app/common/Strings.h"
 
 #include <QDir>
-#include <QFileInfo>
+
+#include <sys/stat.h>
 
 namespace wb {
 namespace {
-QDateTime timeOf(const Path& path) {
-    return QFileInfo(qt(path.native())).lastModified();
-}
+constexpr qint64 absent = -1;
 
+// In milliseconds since 1970. Qt cannot ask about a name that is not UTF-8.
+qint64 timeOf(const Path& path) {
+    struct stat status {};
+    return stat(path.c_str(), &status) == 0 ? status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1'000'000 : absent;
+}
 } // namespace
 
 Document::Document(SourceEditor* editor, const QString& name)
@@ -26,8 +30,11 @@ QString Document::name() const {
 }
 
 bool Document::isModified() const {
-    return m_isRestored || m_editor->isModified() ||
-           (m_launches != m_savedLaunches && !(m_launches.isBlank() && m_savedLaunches.isBlank()));
+    return m_isRestored || m_editor->isModified() || hasUnsavedLaunch();
+}
+
+bool Document::hasUnsavedLaunch() const {
+    return m_launches != m_savedLaunches && !(m_launches.isBlank() && m_savedLaunches.isBlank());
 }
 
 void Document::touch() {
@@ -56,7 +63,7 @@ Result<> Document::load(const Path& path, bool asCopy) {
                     : path;
     m_editor->load(std::exchange(file.text, {}));
     m_format = file;
-    acceptDiskState();
+    m_knownTimes = diskTimes();
     emit stateChanged();
     return {};
 }
@@ -70,6 +77,8 @@ Result<> Document::saveAs(const Path& path) {
     rebaseFiles(m_launches.selected, m_path.parent_path(), path.parent_path());
     for (LaunchSpec& other : m_launches.others)
         rebaseFiles(other, m_path.parent_path(), path.parent_path());
+    const bool replacesLaunchFile = m_path != path && timeOf(launchPathFor(path)) != absent;
+    const bool overrulesLaunchFile = m_isOnDisk && diskTimes().launch != m_knownTimes.launch;
     if (m_path != path) {
         m_path = path;
         m_savedLaunches = {};
@@ -77,11 +86,10 @@ Result<> Document::saveAs(const Path& path) {
     }
     m_isOnDisk = true;
     m_isRestored = false;
-    acceptDiskState();
     m_editor->setModified(false);
 
     Result<> saved;
-    if (isModified()) {
+    if (isModified() || replacesLaunchFile || overrulesLaunchFile) {
         const auto existing = readLaunchFile(launchPathFor(path));
         saved = existing ? writeFile(launchPathFor(path), {formatLaunchFile(m_launches)})
                          : badInput("The source was saved, but not its launch. The launch file cannot be read, so it "
@@ -90,32 +98,70 @@ Result<> Document::saveAs(const Path& path) {
     }
     if (saved)
         m_savedLaunches = m_launches;
+    m_knownTimes = diskTimes();
     emit stateChanged();
     return saved;
 }
 
-bool Document::hasChangedOnDisk() const {
-    return m_isOnDisk && timeOf(m_path) != m_diskTime;
+Document::DiskTimes Document::diskTimes() const {
+    return {.source = timeOf(m_path), .launch = timeOf(launchPathFor(m_path))};
 }
 
-void Document::acceptDiskState() {
-    m_diskTime = timeOf(m_path);
-    m_isRestored |= m_isOnDisk && !m_diskTime.isValid(); // the file is gone, and this is the only copy
+std::optional<Path> Document::changedFile() const {
+    const DiskTimes now = diskTimes();
+    if (!m_isOnDisk || now == m_knownTimes)
+        return std::nullopt;
+    return now.source != m_knownTimes.source ? m_path : launchPathFor(m_path);
+}
+
+bool Document::takeOutsideChanges() {
+    const DiskTimes now = diskTimes();
+    const auto launches = readLaunchFile(launchPathFor(m_path));
+    if (now.launch != m_knownTimes.launch && launches && !hasUnsavedLaunch()) {
+        m_launches = m_savedLaunches = *launches;
+        m_launchFileProblem.clear();
+        m_knownTimes.launch = now.launch;
+        touch();
+    }
+    if (now.source == absent && m_knownTimes.source != absent) { // this is the only copy now
+        m_isRestored = true;
+        m_knownTimes.source = absent;
+        emit stateChanged();
+        return false;
+    }
+    if (now.source != m_knownTimes.source && !isModified())
+        reload();
+    return !changedFile();
+}
+
+void Document::reload() {
+    const Location cursor = m_editor->locationOf(m_editor->position());
+    if (load(m_path, false))
+        m_editor->goTo(cursor);
+}
+
+Path Document::pathIn(const QJsonObject& snapshot) {
+    return snapshot.contains("pathBytes") ? QByteArray::fromBase64(snapshot["pathBytes"].toString().toLatin1()).toStdString()
+                                          : snapshot["path"].toString().toStdString();
 }
 
 QJsonObject Document::snapshot() const {
     QJsonObject snapshot{{"path", qt(m_path.native())}, {"onDisk", m_isOnDisk}, {"modified", isModified()}};
+    if (snapshot["path"].toString().toStdString() != m_path.native()) // it is not UTF-8
+        snapshot["pathBytes"] = QString::fromLatin1(QByteArray::fromStdString(m_path.native()).toBase64());
     if (isModified() || !m_isOnDisk) {
         snapshot["text"] = m_editor->text();
         snapshot["launch"] = qt(formatLaunchFile(m_launches));
-        if (m_diskTime.isValid())
-            snapshot["diskTime"] = m_diskTime.toMSecsSinceEpoch();
+        if (m_isOnDisk) {
+            snapshot["diskTime"] = m_knownTimes.source;
+            snapshot["launchTime"] = m_knownTimes.launch;
+        }
     }
     return snapshot;
 }
 
 void Document::restore(const QJsonObject& snapshot) {
-    m_path = snapshot["path"].toString().toStdString();
+    m_path = pathIn(snapshot);
     if (snapshot["onDisk"].toBool()) // if the file is gone, what was saved of it here lives on as an unsaved document
         std::ignore = load(m_path, false);
     if (snapshot.contains("text")) {
@@ -123,8 +169,9 @@ void Document::restore(const QJsonObject& snapshot) {
         m_isRestored = snapshot["modified"].toBool();
         m_savedLaunches = m_isRestored ? m_savedLaunches : m_launches;
         m_editor->load(snapshot["text"].toString());
-        if (snapshot.contains("diskTime")) // so that what others have done to the file since is not saved over unseen
-            m_diskTime = QDateTime::fromMSecsSinceEpoch(snapshot["diskTime"].toInteger());
+        // So that what others have done to the files since is not saved over unseen.
+        m_knownTimes = {.source = snapshot["diskTime"].toInteger(m_knownTimes.source),
+                        .launch = snapshot["launchTime"].toInteger(m_knownTimes.launch)};
     }
     emit stateChanged();
 }

@@ -5,7 +5,6 @@
 #include "core/insight/Speed.h"
 #include "core/launch/LaunchFile.h"
 
-#include <QDateTime>
 #include <QJsonObject>
 
 namespace wb {
@@ -28,11 +27,16 @@ public:
     Result<> saveAs(const Path& path);
     /// Why the launch file could not be read, or "". Such a file is never overwritten.
     const std::string& launchFileProblem() const { return m_launchFileProblem; }
-    bool hasChangedOnDisk() const;
-    void acceptDiskState();
+    /// The source or the launch file, if another program has changed it since it was loaded or saved here.
+    std::optional<Path> changedFile() const;
+    /// Loads what has changed, as far as that loses nothing. Tells whether that was all.
+    bool takeOutsideChanges();
+    /// Drops what is unsaved.
+    void reload();
 
     QJsonObject snapshot() const;
     void restore(const QJsonObject& snapshot);
+    static Path pathIn(const QJsonObject& snapshot);
 
     const LaunchSpec& launch() const { return m_launches.selected; }
     void setLaunch(const LaunchSpec& launch);
@@ -73,6 +77,13 @@ private:
         std::string subject;
         Timing timing;
     };
+    struct DiskTimes {
+        qint64 source = 0;
+        qint64 launch = 0;
+        bool operator==(const DiskTimes&) const = default;
+    };
+    DiskTimes diskTimes() const;
+    bool hasUnsavedLaunch() const;
     void onReplacedByPaste();
 
     SourceEditor* m_editor;
@@ -80,7 +91,7 @@ private:
     bool m_isOnDisk = false;
     bool m_isRestored = false; ///< It differs from its file in a way that the undo history does not know.
     TextFile m_format;
-    QDateTime m_diskTime;
+    DiskTimes m_knownTimes;
     LaunchFile m_launches;
     LaunchFile m_savedLaunches;
     std::string m_launchFileProblem;

@@ -36,6 +36,7 @@ DocumentTabs::DocumentTabs() {
     // A moment later, because many editors save by deleting the file and writing a new one.
     connect(&m_watcher, &QFileSystemWatcher::fileChanged, this,
             [this] { QTimer::singleShot(100, this, &DocumentTabs::noticeOutsideChanges); });
+    connect(this, &QTabWidget::currentChanged, this, &DocumentTabs::noticeOutsideChanges, Qt::QueuedConnection);
 }
 
 Document* DocumentTabs::at(int index) const {
@@ -70,8 +71,9 @@ void DocumentTabs::updateTab(Document* document) {
 }
 
 void DocumentTabs::watch(const Document* document) {
-    if (document->isOnDisk())
-        m_watcher.addPath(qt(document->path().native()));
+    for (const Path& file : {document->path(), launchPathFor(document->path())})
+        if (document->isOnDisk() && QFile::exists(qt(file.native())))
+            m_watcher.addPath(qt(file.native()));
 }
 
 Document* DocumentTabs::open(const Path& given, bool asCopy) {
@@ -105,6 +107,8 @@ void DocumentTabs::askToOpen() {
 }
 
 bool DocumentTabs::saveTo(Document* document, const Path& path) {
+    if (path == document->path() && !confirmOverwriting(document))
+        return false;
     const Result<> saved = document->saveAs(path);
     if (!saved)
         emit notice(Severity::Error, qt(saved.error().message));
@@ -147,27 +151,33 @@ bool DocumentTabs::close(Document* document) {
 
 void DocumentTabs::noticeOutsideChanges() {
     for (int index = 0; index < count(); ++index) {
-        const QPointer document = at(index);
-        watch(document);
-        if (!document->hasChangedOnDisk())
-            continue;
-        const auto reload = [document] {
-            const Location cursor =
-                document ? document->editor()->locationOf(document->editor()->position()) : Location();
-            if (!document || !document->load(document->path(), false))
-                return false;
-            document->editor()->goTo(cursor);
-            return true;
-        };
-        if (!document->isModified() && reload())
-            continue;
-        document->acceptDiskState();
-        updateTab(document);
-        emit notice(
-            Severity::Warning,
-            tr("Another program has changed or removed %1. The text here is as you left it.").arg(document->name()),
-            tr("Load Their Version"), reload);
+        watch(at(index));
+        if (at(index)->changedFile() && !at(index)->takeOutsideChanges())
+            noticeConflict(at(index));
     }
+    if (current() && current()->changedFile()) // its bar must be the one that stays
+        noticeConflict(current());
+}
+
+void DocumentTabs::noticeConflict(Document* document) {
+    const QString name = qt(document->changedFile().value_or(document->path()).filename().native());
+    emit notice(Severity::Warning,
+                tr("Another program has changed or removed %1. What is here is as you left it.").arg(name),
+                tr("Load Their Version"), [document = QPointer(document)] { document ? document->reload() : void(); });
+}
+
+bool DocumentTabs::confirmOverwriting(Document* document) {
+    if (document->changedFile())
+        document->takeOutsideChanges();
+    const std::optional<Path> changed = document->changedFile();
+    if (!changed)
+        return true;
+    QMessageBox question(QMessageBox::Warning, tr("Changed by Another Program"),
+                         tr("Another program has changed %1. Saving replaces its version.").arg(qt(changed->filename().native())),
+                         QMessageBox::Save | QMessageBox::Cancel, this);
+    question.setTextFormat(Qt::PlainText);
+    question.setDefaultButton(QMessageBox::Cancel);
+    return question.exec() == QMessageBox::Save;
 }
 
 QJsonArray DocumentTabs::snapshots() const {
@@ -187,8 +197,9 @@ void DocumentTabs::restoreSession() {
     for (const auto& entry : m_session.adoptOrphans()) {
         const QJsonObject snapshot = entry.toObject();
         const QString path = snapshot["path"].toString();
+        std::error_code ignored;
         const bool isNews = snapshot["modified"].toBool() ||
-                            (!seen.contains(path) && (snapshot.contains("text") || QFile::exists(path)));
+                            (!seen.contains(path) && (snapshot.contains("text") || std::filesystem::exists(Document::pathIn(snapshot), ignored)));
         if (!isNews)
             continue;
         seen.insert(path);

@@ -39,6 +39,8 @@ private:
     QJsonArray snapshots() const;
     bool saveTo(Document* document, const Path& path);
     bool confirmDiscarding(Document* document);
+    bool confirmOverwriting(Document* document);
+    void noticeConflict(Document* document);
     void updateTab(Document* document);
     void watch(const Document* document);
     void noticeOutsideChanges();

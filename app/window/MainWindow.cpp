@@ -45,7 +45,7 @@ void updateTab(QTabWidget& tabs, QWidget* page, const QString& text, bool isVisi
 }
 } // namespace
 
-MainWindow::MainWindow(const QStringList& files) {
+MainWindow::MainWindow(const std::vector<Path>& files) {
     Theme::instance().choose(Theme::Choice(QSettings().value("theme").toInt() % 3));
     addFileMenu();
     addEditMenu();
@@ -59,8 +59,8 @@ MainWindow::MainWindow(const QStringList& files) {
     connectInsightPanels();
 
     m_documents->restoreSession();
-    for (const QString& file : files)
-        m_documents->open(file.toStdString());
+    for (const Path& file : files)
+        m_documents->open(file);
     if (m_documents->count() == 0)
         openExample(resourceFolder() / firstExample);
     if (m_documents->count() == 0)

@@ -24,7 +24,7 @@ class MainWindow : public QMainWindow {
     Q_OBJECT
 public:
     /// Opens the files, and what was open last time. With neither, it runs an example.
-    explicit MainWindow(const QStringList& files = {});
+    explicit MainWindow(const std::vector<Path>& files = {});
     ~MainWindow() override;
 
     DocumentTabs& documents() const { return *m_documents; }

@@ -18,7 +18,7 @@ int main(int count, char** arguments) {
     QApplication::setApplicationName("warpbench");
     QApplication::setDesktopFileName("warpbench");
     QApplication::setWindowIcon(QIcon(wb::qt((wb::resourceFolder() / "icons/warpbench.png").native())));
-    wb::MainWindow window(QApplication::arguments().mid(1));
+    wb::MainWindow window(std::vector<wb::Path>(arguments + 1, arguments + count));
     window.show();
     return QApplication::exec();
 }

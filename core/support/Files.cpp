@@ -64,12 +64,20 @@ Result<> writeFile(const Path& path, std::initializer_list<std::string_view> par
     const File file(std::fopen(draft.c_str(), "wbxe"));
     if (!file)
         return failure();
+    // A new file would part from the old one's other names, and could not always keep its owner.
+    const bool mustStay = exists && (existing.st_nlink > 1 || fchown(fileno(file.get()), existing.st_uid, existing.st_gid) != 0);
     if ((exists && fchmod(fileno(file.get()), existing.st_mode) != 0) || !writeParts(file, parts) ||
-        (exists && fsync(fileno(file.get())) != 0) || std::rename(draft.c_str(), target.c_str()) != 0) {
+        (exists && fsync(fileno(file.get())) != 0) || (!mustStay && std::rename(draft.c_str(), target.c_str()) != 0)) {
         auto error = failure();
         std::filesystem::remove(draft, ignored);
         return error;
     }
+    if (!mustStay)
+        return {};
+    const File inPlace(std::fopen(target.c_str(), "wbe"));
+    if (!writeParts(inPlace, parts) || fsync(fileno(inPlace.get())) != 0)
+        return badInput("Cannot write {}: {}. Its new content is in {}.", path.string(), systemError(), draft.string());
+    std::filesystem::remove(draft, ignored);
     return {};
 }
 

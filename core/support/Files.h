@@ -10,7 +10,8 @@ using Path = std::filesystem::path;
 
 /// The whole file, unless it is longer than `maxBytes`.
 Result<std::string> readFile(const Path& path, uint64_t maxBytes);
-/// Writes the parts one after another. After a failure or a crash, the old file is still whole.
+/// Writes the parts one after another. After a failure or a crash, the old file is still whole; or, if it has
+/// hard links or another owner and so is written in place, the new content lies whole beside it.
 Result<> writeFile(const Path& path, std::initializer_list<std::string_view> parts);
 
 /// With all that is in it, as far as that can be done. "" is no folder.

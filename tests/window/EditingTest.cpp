@@ -1,5 +1,7 @@
 #include "tests/window/WindowTest.h"
 
+#include <QMessageBox>
+#include <QTimer>
 #include <QPlainTextEdit>
 #include <QSettings>
 #include <csignal>
@@ -150,6 +152,71 @@ TEST_F(Editing, AFileThatChangedWhileItsUnsavedTextWasKeptIsPointedOut) {
     }
     find<QPushButton>("Notice action").click();
     EXPECT_EQ(editor().text(), "// theirs");
+}
+
+// Answers the next question, and tells whether one was asked.
+bool saveAndAnswer(WindowDriver& driver, QMessageBox::StandardButton answer) {
+    bool wasAsked = false;
+    QTimer watcher;
+    QObject::connect(&watcher, &QTimer::timeout, [&] {
+        if (auto* question = qobject_cast<QMessageBox*>(QApplication::activeModalWidget())) {
+            wasAsked = true;
+            question->button(answer)->click();
+        }
+    });
+    watcher.start(5);
+    driver.window->documents().save(&driver.document());
+    return wasAsked;
+}
+
+TEST_F(Editing, AConflictOutlastsARestartAndSavingAsksFirst) {
+    openCopy();
+    editor().append("// unsaved");
+    QTest::qWait(10);
+    const Path file = scratch.write("copy.cu", "// theirs");
+    waitFor([&] { return find<QLabel>("Notice").text().contains("copy.cu"); });
+    window->close();
+    window.reset();
+    open();
+    EXPECT_TRUE(saveAndAnswer(*this, QMessageBox::Cancel));
+    EXPECT_EQ(readFile(file, 100).value(), "// theirs");
+    EXPECT_TRUE(saveAndAnswer(*this, QMessageBox::Save));
+    EXPECT_TRUE(readFile(file, 1 << 20).value().ends_with("// unsaved"));
+    EXPECT_FALSE(saveAndAnswer(*this, QMessageBox::Cancel));
+}
+
+TEST_F(Editing, OutsideEditsToALaunchFileAreLoadedOrAskedAbout) {
+    const auto writeLaunch = [&](const char* grid) {
+        QTest::qWait(10);
+        return scratch.write("a.launch.json", fmt::format(R"({{"version": 1, "launches": {{"k": {{"grid": "{}"}}}}}})", grid));
+    };
+    writeLaunch("2");
+    open({scratch.write("a.cu", "__global__ void k() {}")});
+    writeLaunch("3");
+    waitFor([&] { return document().launch().grid == "3"; });
+    setField("Block", "64");
+    const Path launch = writeLaunch("4");
+    EXPECT_TRUE(saveAndAnswer(*this, QMessageBox::Cancel));
+    EXPECT_EQ(readLaunchFile(launch).value().selected.grid, "4");
+}
+
+TEST_F(Editing, SaveAsReplacesTheTargetsLaunch) {
+    const Path launch = scratch.write("b.launch.json", R"({"version": 1, "launches": {"k": {"grid": "9"}}})");
+    open({scratch.write("a.cu", "__global__ void k() {}")});
+    ASSERT_TRUE(document().saveAs(scratch.write("b.cu", "old")));
+    EXPECT_TRUE(readLaunchFile(launch).value().isBlank());
+}
+
+TEST_F(Editing, ANameThatIsNotUtf8OpensAndKeepsItsHardLink) {
+    const Path file = scratch.write("caf\xe9.cu", "__global__ void k() {}");
+    std::filesystem::create_hard_link(file, scratch / "twin.cu");
+    open({file});
+    editor().append("// more");
+    window->close();
+    window.reset();
+    open();
+    EXPECT_FALSE(saveAndAnswer(*this, QMessageBox::Cancel));
+    EXPECT_EQ(readFile(scratch / "twin.cu", 100).value(), "__global__ void k() {}// more");
 }
 
 TEST_F(Editing, ASessionOfVersion1Opens) {

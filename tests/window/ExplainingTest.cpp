@@ -11,7 +11,7 @@ using testing::HasSubstr;
 class Explaining : public WindowTest {
 protected:
     void runKernel(const char* text, const std::vector<std::pair<QString, QString>>& fields) {
-        open({scratch.write("k.cu", text).c_str()});
+        open({scratch.write("k.cu", text)});
         for (const auto& [name, value] : fields)
             setField(name, value);
         run();

@@ -84,7 +84,7 @@ protected:
 TEST_F(Soak, EditsRunsStopsAndKillsLeaveNothingBehind) {
     const int cycles =
         qEnvironmentVariableIsSet("WARPBENCH_SOAK_CYCLES") ? qEnvironmentVariableIntValue("WARPBENCH_SOAK_CYCLES") : 40;
-    open({scratch.write("fill.cu", "").c_str()});
+    open({scratch.write("fill.cu", "")});
     std::vector<uint64_t> mebibytes;
     std::vector<ptrdiff_t> descriptors;
     for (int cycle = 1; cycle <= cycles; ++cycle) {

@@ -25,7 +25,7 @@ WindowDriver::WindowDriver() {
     QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, (scratch / "settings").c_str());
 }
 
-void WindowDriver::open(const QStringList& files) {
+void WindowDriver::open(const std::vector<Path>& files) {
     if (window)
         window->close();
     window.reset();

@@ -12,7 +12,7 @@ class WindowDriver {
 public:
     WindowDriver();
     /// Opens the window, or opens it anew, and waits until it has settled.
-    void open(const QStringList& files = {});
+    void open(const std::vector<Path>& files = {});
     void paste(const QString& text);
     void press(Qt::Key key, Qt::KeyboardModifiers modifiers = Qt::ControlModifier);
     void run();

@@ -12,7 +12,7 @@ class WindowTest : public testing::Test, public WindowDriver {
 protected:
     /// Opens a kernel that copies `in` to `out`, with six threads.
     void openCopy() {
-        open({scratch.write("copy.cu", copyKernel).c_str()});
+        open({scratch.write("copy.cu", copyKernel)});
         setField("Grid", "1");
         setField("Block", "6");
         setField("in", "iota[2, 3]");
