@@ -54,6 +54,21 @@ void noteMismatch(const Buffer& buffer, const Buffer& expected, const std::strin
              .facts = {{"name", buffer.name}, {"file", origin}}});
 }
 
+Result<> checkExpected(const Buffer& buffer, const std::string& file, const Tolerance& tolerance, Report& report) {
+    WB_TRY(expected, loadBuffer(file, buffer.type));
+    // A flat shape says nothing about rows, and neither does one that we guessed.
+    const bool isShapeGiven = !report.compilation.isProgram && std::ranges::count(report.inferred.fittedBuffers, buffer.name) == 0;
+    const bool differs = buffer.shape.size() == expected.shape.size() ? buffer.shape != expected.shape : buffer.shape.back() != expected.shape.back();
+    if (isShapeGiven && buffer.shape.size() > 1 && expected.shape.size() > 1 && differs)
+        report.findings.push_back({.id = FindingId::Mismatch,
+                                   .message = fmt::format("{} has the shape {}, and the file has {}.", buffer.name,
+                                                          formatShape(buffer.shape), formatShape(expected.shape)),
+                                   .facts = {{"name", buffer.name}, {"file", file}}});
+    else
+        noteMismatch(buffer, expected, file, tolerance, report.findings);
+    return {};
+}
+
 Result<> compareWithSimulator(Replayer& replayer, Report& report, const Tolerance& tolerance) {
     WB_TRY(simulated, replayer.results(report, {}));
     for (size_t index = 0; index < report.buffers.size(); ++index)
@@ -127,10 +142,11 @@ Result<int> run(const Options& options) {
     }
     WB_CHECK(forEachNamed(report, saves,
                           [](const Buffer& buffer, const std::string& file) { return saveBuffer(file, buffer); }));
-    WB_CHECK(forEachNamed(report, expectations, [&](const Buffer& buffer, const std::string& file) {
-        return loadBuffer(file, buffer.type).map([&](const Buffer& expected) {
-            noteMismatch(buffer, expected, file, options.tolerance, report.findings);
-        });
+    WB_CHECK(forEachNamed(report, expectations, [&](const Buffer& first, const std::string& file) -> Result<> {
+        for (const Buffer& buffer : report.buffers) // a program may allocate under one name several times
+            if (buffer.name == first.name)
+                WB_CHECK(checkExpected(buffer, file, options.tolerance, report));
+        return {};
     }));
     return finish(options, request, report, insights);
 }

@@ -12,6 +12,7 @@
 #include <deque>
 #include <fstream>
 #include <mutex>
+#include <set>
 
 namespace wb {
 namespace {
@@ -60,17 +61,51 @@ Result<Buffer> suggestCast(Result<Buffer> conversion) {
     return conversion;
 }
 
+// The type with its fields in the order of a file's columns, if the file names them as the type does.
+Result<ElementType> inOrderOf(const std::vector<std::string>& names, const ElementType& type) {
+    ElementType ordered = type;
+    bool areAllKnown = std::set(names.begin(), names.end()).size() == type.fields.size() && names.size() == type.fields.size();
+    std::string misplaced;
+    for (size_t column = 0; column < std::min(names.size(), type.fields.size()); ++column) {
+        const auto field = std::ranges::find(type.fields, names[column], &Field::name);
+        areAllKnown &= field != type.fields.end();
+        if (field == type.fields.end() || names[column].empty())
+            continue;
+        ordered.fields[column] = *field;
+        if (field->name != type.fields[column].name)
+            misplaced = field->name;
+    }
+    if (!areAllKnown && !misplaced.empty())
+        return badInput("Its field {} is in another place than in {}, and the other names do not all match. Name its "
+                        "fields as the struct does.", misplaced, type.name);
+    return areAllKnown ? ordered : type;
+}
+
+template <typename Convert>
+Result<Buffer> matchedByName(const std::vector<std::string>& names, const ElementType& type, Convert convert) {
+    WB_TRY(ordered, inOrderOf(names, type));
+    WB_TRY(buffer, suggestCast(convert(ordered)));
+    buffer.type = type;
+    return buffer;
+}
+
 Result<Buffer> load(const Path& path, const ElementType& type, const FileReading& reading) {
     switch (formatOf(path)) {
     case Format::Npy:
         return readNpy(path).and_then(
-            [&](const Buffer& own) { return suggestCast(converted(own, type, reading.loss)); });
+            [&](const Buffer& own) {
+                std::vector<std::string> names(own.type.fields.size());
+                std::ranges::transform(own.type.fields, names.begin(), &Field::name);
+                return matchedByName(names, type, [&](const ElementType& ordered) { return converted(own, ordered, reading.loss); });
+            });
     case Format::Raw: return readRaw(path, type);
     case Format::Text:
         return readFile(path, limits::textDataBytes)
             .and_then([](const std::string& text) { return parseNumberTable(text); })
             .and_then([&](const NumberTable& table) {
-                return suggestCast(bufferOfValues(table.values, table.shape, type, reading.loss));
+                return matchedByName(table.columnNames, type, [&](const ElementType& ordered) {
+                    return bufferOfValues(table.values, table.shape, ordered, reading.loss);
+                });
             });
     case Format::Picture: {
         const int channels =

@@ -63,7 +63,8 @@ Result<Buffer> converted(const Buffer& source, const ElementType& type, Loss los
     Shape scalarShape = source.shape;
     if (fields > 1)
         scalarShape.push_back(fields);
-    if (source.type.isUniform() && type.isUniform() && source.type.fields[0].scalar == type.fields[0].scalar) {
+    const bool isInOrder = std::ranges::is_sorted(type.fields, {}, &Field::offset);
+    if (isInOrder && source.type.isUniform() && type.isUniform() && source.type.fields[0].scalar == type.fields[0].scalar) {
         WB_TRY(shape, groupedShape(scalarShape, type.fields.size()));
         return Buffer{source.name, type, shape, source.bytes, {}};
     }

@@ -14,6 +14,7 @@ using Cells = std::vector<std::string>;
 struct Line {
     std::string_view text;
     size_t number = 0;
+    size_t emptyRowBefore = 0; ///< The number of a line of nothing but separators, since the line before.
 };
 
 // These start like comments, but stand where a value should be.
@@ -32,14 +33,19 @@ std::string_view withoutComment(std::string_view line) {
 
 std::vector<Line> linesWithContent(std::string_view text) {
     std::vector<Line> lines;
+    size_t emptyRow = 0;
     for (size_t number = 1; !text.empty(); ++number) {
         const auto end =
             size_t(std::ranges::find_if(text, [](char character) { return character == '\n' || character == '\r'; }) -
                    text.begin());
         const std::string_view line = withoutComment(text.substr(0, end));
         const size_t first = line.find_first_not_of(" \t,;|\"\x1a");
-        if (first != std::string_view::npos && !line.substr(first).starts_with("//"))
-            lines.push_back({line, number});
+        if (trimmed(line) == R"("")") // so pandas writes a NaN that is alone in its row
+            lines.push_back({"nan", number, std::exchange(emptyRow, 0)});
+        else if (first != std::string_view::npos && !line.substr(first).starts_with("//"))
+            lines.push_back({line, number, std::exchange(emptyRow, 0)});
+        else if (line.size() == end && first == std::string_view::npos && contains(line, ","))
+            emptyRow = number;
         text.remove_prefix(std::min(end + (text.substr(end).starts_with("\r\n") ? 2 : 1), text.size()));
     }
     return lines;
@@ -147,6 +153,9 @@ public:
             cells.erase(cells.begin());
         if (cells.empty() || (m_rows == 0 && isHeading(cells)))
             return {};
+        if (m_rows > 0 && line.emptyRowBefore > 0)
+            return badInput("Line {} has only commas. That is an empty row to a spreadsheet, and a row of NaNs to pandas. "
+                            "Delete it, or write nan in its cells.", line.emptyRowBefore);
         if (m_rows == 0 && m_separator == ',' && m_width == 2 && m_headerWidth == 1 && !contains(line.text, ".") &&
             !contains(line.text, "\""))
             return badInput("Line {}: '{}' could be two numbers or one with a decimal comma. Give each column a "
@@ -186,6 +195,7 @@ private:
         if (cells[0].empty() ? !m_hasIndex : countNumbers(cells) > 0 && (numberIn(cells[0]) || cells.size() == m_width))
             return false;
         m_headerWidth = cells.size();
+        m_table.columnNames.assign(cells.begin() + int(m_hasIndex), cells.end());
         return true;
     }
 
@@ -215,6 +225,17 @@ private:
 };
 } // namespace
 
+// pandas numbers the columns, and writes every float with a point.
+static bool startsWithColumnNumbers(std::span<const Line> lines) {
+    const Cells first = cellsOf(lines[0].text, ',');
+    for (size_t column = 0; column < first.size(); ++column)
+        if (first[column] != std::to_string(column))
+            return false;
+    return first.size() > 1 && lines.size() > 1 && std::ranges::all_of(lines.subspan(1), [&](const Line& line) {
+               return size_t(std::ranges::count(line.text, '.') + std::ranges::count(line.text, 'e')) >= first.size();
+           });
+}
+
 Result<NumberTable> parseNumberTable(std::string_view text) {
     if (text.find('\0') != std::string_view::npos)
         return badInput("It is UTF-16 or binary. Save it as UTF-8 text.");
@@ -222,7 +243,7 @@ Result<NumberTable> parseNumberTable(std::string_view text) {
     if (lines.empty())
         return badInput("It holds no numbers.");
     TableReader reader(separatorOf(lines), lines.back());
-    for (const Line& line : lines)
+    for (const Line& line : std::span(lines).subspan(startsWithColumnNumbers(lines) ? 1 : 0))
         WB_CHECK(reader.read(line));
     return reader.finish();
 }

@@ -5,6 +5,7 @@ namespace wb {
 struct NumberTable {
     std::vector<Exact> values;
     Shape shape; ///< One row or one column has one axis.
+    std::vector<std::string> columnNames; ///< From its header, if it has one.
 };
 
 /// Reads numbers as spreadsheets and scripts save them: separated by commas, semicolons, tabs, bars or spaces, under

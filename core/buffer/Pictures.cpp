@@ -44,8 +44,11 @@ Result<> writePng(const Path& path, const Buffer& buffer) {
         return badInput("Only a buffer with rows and columns, and under 268 million elements, can be saved as a "
                         "picture. {} has the shape {}.",
                         buffer.name, formatShape(buffer.shape));
-    const Statistics statistics =
-        picture.type.fields[0].scalar == Scalar::U8 ? Statistics{.min = 0, .max = 255} : statisticsOf(picture);
+    Statistics statistics = statisticsOf(picture);
+    // Values that are levels already keep their meaning.
+    const bool areFloats = isFloat(picture.type.fields[0].scalar);
+    if (statistics.min >= 0 && statistics.max <= 255 && picture.type.fields[0].scalar != Scalar::Bool)
+        statistics = {.min = 0, .max = areFloats && statistics.max <= 1 ? 1.0 : 255.0};
     std::vector<uint8_t> pixels(picture.count() * channels);
     for (size_t index = 0; index < pixels.size(); ++index) {
         const double level = (double(picture.value(index / channels, index % channels)) - statistics.min) /

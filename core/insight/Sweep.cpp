@@ -1,6 +1,5 @@
 #include "core/insight/Sweep.h"
 
-#include "core/buffer/Summary.h"
 #include "core/insight/Speed.h"
 #include "core/support/Text.h"
 
@@ -50,8 +49,15 @@ std::vector<SweepPoint> pointsOf(const std::vector<SweepAxis>& axes, const Repor
 Tolerance usualToleranceFor(const Buffer& expected) {
     if (!std::ranges::all_of(expected.type.fields, isFloat, &Field::scalar))
         return {};
-    const Statistics statistics = statisticsOf(expected);
-    return {0, 1e-4 * std::max({statistics.max, -statistics.min, 0.0})};
+    // A sum that nearly cancels keeps the rounding errors of its terms. The smallest values say how much to allow for
+    // that: the largest would excuse any damage to the others.
+    constexpr uint64_t mostSampled = 1 << 14;
+    std::vector<double> sizes;
+    for (uint64_t element = 0; element < expected.count(); element += expected.count() / mostSampled | 1)
+        if (const double size = std::fabs(double(expected.value(element))); size > 0 && std::isfinite(size))
+            sizes.push_back(size);
+    std::ranges::sort(sizes);
+    return {.relative = 1e-4, .absolute = sizes.empty() ? 0 : 1e-3 * sizes[sizes.size() / 100]};
 }
 
 std::string firstErrorOf(const Report& report) {

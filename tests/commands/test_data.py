@@ -22,6 +22,35 @@ class Data(CommandTest):
                 (self.folder / "in.csv").write_bytes(text.encode())
                 self.assertIn("is not a number", self.run_source(COPY, *LAUNCH, "--arg", "in=@in.csv")["complaint"])
 
+    def test_tables_from_pandas(self):
+        (self.folder / "in.csv").write_text("0,1\n1.5,2.0\n3.0,4.0\n")
+        self.assertEqual(self.run_source(COPY, *LAUNCH, "--arg", "in=@in.csv", save=["out"])["out"], [1.5, 2, 3, 4])
+        (self.folder / "in.csv").write_text('a\n1.5\n""\n3.0\n4.0\n')
+        out = self.run_source(COPY, *LAUNCH, "--arg", "in=@in.csv", save=["out"])["out"]
+        self.assertEqual(str(out), "[1.5, nan, 3.0, 4.0]")
+        (self.folder / "in.csv").write_text("a,b\n1.5,2.0\n,\n3.0,4.0\n")
+        self.assertIn("Line 3 has only commas", self.run_source(COPY, *LAUNCH, "--arg", "in=@in.csv")["complaint"])
+
+    def test_named_columns_go_to_the_members_of_their_names(self):
+        source = "__global__ void k(const float2* in, float* out) { out[0] = in[1].x; out[1] = in[1].y; }"
+        launch = ["--block=1", "--arg=in=@in.csv", "--arg=out=empty[2]"]
+        (self.folder / "in.csv").write_text("y,x\n1,2\n3,4\n")
+        self.assertEqual(self.run_source(source, *launch, save=["out"])["out"], [4, 3])
+        (self.folder / "in.csv").write_text("y,other\n1,2\n3,4\n")
+        self.assertIn("another place", self.run_source(source, *launch)["complaint"])
+
+    def test_expect_compares_shapes(self):
+        (self.folder / "wanted.csv").write_text("0;1\n2;3\n4;5\n")
+        for shape, status in (("3,2", 0), ("6", 0), ("2,3", 1)):
+            report = self.run_source(COPY, "--block=6", "--arg=in=iota[6]", f"--arg=out=empty[{shape}]", "--expect=out=wanted.csv")
+            self.assertEqual(report["exit"], status)
+
+    def test_a_png_keeps_its_levels(self):
+        source = "__global__ void k(const int* in, int* out) { out[threadIdx.x] = in[threadIdx.x]; }"
+        launch = ["--block=4", "--arg=out=empty[2,2]"]
+        self.run_source(source, *launch, "--arg=in={100, 110, 120, 150}", "--save=out=a.png")
+        self.assertEqual(self.run_source(source, *launch, "--arg=in=@a.png", save=["out"])["out"], [100, 110, 120, 150])
+
     def test_source_with_any_line_ending(self):
         for ending in ["\n", "\r\n", "\r"]:
             report = self.run_source(f"// copies{ending}{COPY}{ending}", *LAUNCH, "--arg", "in=iota[4]", save=["out"])
