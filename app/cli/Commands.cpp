@@ -57,8 +57,10 @@ void noteMismatch(const Buffer& buffer, const Buffer& expected, const std::strin
 Result<> checkExpected(const Buffer& buffer, const std::string& file, const Tolerance& tolerance, Report& report) {
     WB_TRY(expected, loadBuffer(file, buffer.type));
     // A flat shape says nothing about rows, and neither does one that we guessed.
-    const bool isShapeGiven = !report.compilation.isProgram && std::ranges::count(report.inferred.fittedBuffers, buffer.name) == 0;
-    const bool differs = buffer.shape.size() == expected.shape.size() ? buffer.shape != expected.shape : buffer.shape.back() != expected.shape.back();
+    const bool isShapeGiven =
+        !report.compilation.isProgram && std::ranges::count(report.inferred.fittedBuffers, buffer.name) == 0;
+    const bool differs = buffer.shape.size() == expected.shape.size() ? buffer.shape != expected.shape
+                                                                      : buffer.shape.back() != expected.shape.back();
     if (isShapeGiven && buffer.shape.size() > 1 && expected.shape.size() > 1 && differs)
         report.findings.push_back({.id = FindingId::Mismatch,
                                    .message = fmt::format("{} has the shape {}, and the file has {}.", buffer.name,

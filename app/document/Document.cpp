@@ -13,7 +13,8 @@ constexpr qint64 absent = -1;
 // In milliseconds since 1970. Qt cannot ask about a name that is not UTF-8.
 qint64 timeOf(const Path& path) {
     struct stat status {};
-    return stat(path.c_str(), &status) == 0 ? status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1'000'000 : absent;
+    return stat(path.c_str(), &status) == 0 ? status.st_mtim.tv_sec * 1000 + status.st_mtim.tv_nsec / 1'000'000
+                                            : absent;
 }
 } // namespace
 
@@ -141,8 +142,9 @@ void Document::reload() {
 }
 
 Path Document::pathIn(const QJsonObject& snapshot) {
-    return snapshot.contains("pathBytes") ? QByteArray::fromBase64(snapshot["pathBytes"].toString().toLatin1()).toStdString()
-                                          : snapshot["path"].toString().toStdString();
+    return snapshot.contains("pathBytes")
+               ? QByteArray::fromBase64(snapshot["pathBytes"].toString().toLatin1()).toStdString()
+               : snapshot["path"].toString().toStdString();
 }
 
 QJsonObject Document::snapshot() const {

@@ -172,9 +172,10 @@ bool DocumentTabs::confirmOverwriting(Document* document) {
     const std::optional<Path> changed = document->changedFile();
     if (!changed)
         return true;
-    QMessageBox question(QMessageBox::Warning, tr("Changed by Another Program"),
-                         tr("Another program has changed %1. Saving replaces its version.").arg(qt(changed->filename().native())),
-                         QMessageBox::Save | QMessageBox::Cancel, this);
+    QMessageBox question(
+        QMessageBox::Warning, tr("Changed by Another Program"),
+        tr("Another program has changed %1. Saving replaces its version.").arg(qt(changed->filename().native())),
+        QMessageBox::Save | QMessageBox::Cancel, this);
     question.setTextFormat(Qt::PlainText);
     question.setDefaultButton(QMessageBox::Cancel);
     return question.exec() == QMessageBox::Save;
@@ -199,7 +200,8 @@ void DocumentTabs::restoreSession() {
         const QString path = snapshot["path"].toString();
         std::error_code ignored;
         const bool isNews = snapshot["modified"].toBool() ||
-                            (!seen.contains(path) && (snapshot.contains("text") || std::filesystem::exists(Document::pathIn(snapshot), ignored)));
+                            (!seen.contains(path) && (snapshot.contains("text") ||
+                                                      std::filesystem::exists(Document::pathIn(snapshot), ignored)));
         if (!isNews)
             continue;
         seen.insert(path);

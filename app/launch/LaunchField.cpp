@@ -80,9 +80,10 @@ void LaunchField::restyle() {
     if (m_given.empty())
         colours.setColor(QPalette::Text, Theme::instance().muted());
     setPalette(colours);
-    setToolTip(m_given.empty() && !m_guess.empty() ? plainTip("A guess: " + m_guess + "\n" + m_reason + "\nEdit it to set your own.")
-               : m_guess.empty()                   ? ""
-                                                   : tr("Clear it to have it guessed again."));
+    setToolTip(m_given.empty() && !m_guess.empty()
+                   ? plainTip("A guess: " + m_guess + "\n" + m_reason + "\nEdit it to set your own.")
+               : m_guess.empty() ? ""
+                                 : tr("Clear it to have it guessed again."));
 }
 
 void LaunchField::setNote(const std::string& text, bool isError) {

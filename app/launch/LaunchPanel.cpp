@@ -30,7 +30,8 @@ std::vector<Argument> fieldsOf(const Signature& signature, const InferredLaunch&
 }
 } // namespace
 
-LaunchPanel::LaunchPanel(const QList<QAction*>& actions) : m_area(static_cast<QScrollArea*>(scrolling(new QWidget))), m_reason(named<QLabel>("Reason")) {
+LaunchPanel::LaunchPanel(const QList<QAction*>& actions)
+    : m_area(static_cast<QScrollArea*>(scrolling(new QWidget))), m_reason(named<QLabel>("Reason")) {
     auto* more = named<QToolButton>("Launch actions");
     more->setText(tr("More"));
     more->setPopupMode(QToolButton::InstantPopup);
@@ -122,9 +123,10 @@ void LaunchPanel::showNotes(const Report& plan, const Findings& findings) {
     for (const Finding& finding : plan.findings)
         if (finding.facts.contains("field"))
             errors["<" + finding.facts.at("field") + ">"] = finding.message;
-    if (std::ranges::count(findings, FindingId::LaunchNeeded, &Finding::id) > 0)
-        for (const std::string& key : plan.inferred.doubts)
-            errors.try_emplace(key, "Set this: no guess fits.");
+    for (const Finding& finding : findings)
+        if (finding.id == FindingId::LaunchNeeded)
+            for (const std::string_view key : split(finding.facts.at("fields"), ' '))
+                errors.try_emplace(std::string(key), "Set this: no guess fits.");
     for (const auto& [key, field] : m_fields)
         field->setNote(errors.contains(key)                           ? errors[key]
                        : isPlainNumbers(plan.inferred.spec.text(key)) ? ""
@@ -137,7 +139,8 @@ void LaunchPanel::showNotes(const Report& plan, const Findings& findings) {
 void LaunchPanel::show(const Document& document) {
     const ReportPointer& plan = document.latestPlan();
     const bool hasKernel = plan && plan->compilation.kernel && !plan->inferred.spec.kernel.empty();
-    std::pair wanted(hasKernel ? fieldsOf(plan->compilation.kernel->signature, plan->inferred) : std::vector<Argument>(), hasKernel);
+    std::pair wanted(
+        hasKernel ? fieldsOf(plan->compilation.kernel->signature, plan->inferred) : std::vector<Argument>(), hasKernel);
     if (plan && plan->compilation.isProgram)
         wanted.first = {{.name = commandLineArgument, .declaration = "The program's command-line arguments:"}};
     if (wanted != m_builtFor) {

@@ -6,8 +6,8 @@
 #include "app/editor/FindingMarks.h"
 #include "app/editor/HeatMargin.h"
 #include "app/window/StatusText.h"
-#include "core/paste/EatenStars.h"
 #include "core/engine/LaunchAlone.h"
+#include "core/paste/EatenStars.h"
 
 #include <QCloseEvent>
 #include <QMimeData>

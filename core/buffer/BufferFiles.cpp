@@ -64,7 +64,8 @@ Result<Buffer> suggestCast(Result<Buffer> conversion) {
 // The type with its fields in the order of a file's columns, if the file names them as the type does.
 Result<ElementType> inOrderOf(const std::vector<std::string>& names, const ElementType& type) {
     ElementType ordered = type;
-    bool areAllKnown = std::set(names.begin(), names.end()).size() == type.fields.size() && names.size() == type.fields.size();
+    bool areAllKnown =
+        std::set(names.begin(), names.end()).size() == type.fields.size() && names.size() == type.fields.size();
     std::string misplaced;
     for (size_t column = 0; column < std::min(names.size(), type.fields.size()); ++column) {
         const auto field = std::ranges::find(type.fields, names[column], &Field::name);
@@ -77,7 +78,8 @@ Result<ElementType> inOrderOf(const std::vector<std::string>& names, const Eleme
     }
     if (!areAllKnown && !misplaced.empty())
         return badInput("Its field {} is in another place than in {}, and the other names do not all match. Name its "
-                        "fields as the struct does.", misplaced, type.name);
+                        "fields as the struct does.",
+                        misplaced, type.name);
     return areAllKnown ? ordered : type;
 }
 
@@ -92,12 +94,12 @@ Result<Buffer> matchedByName(const std::vector<std::string>& names, const Elemen
 Result<Buffer> load(const Path& path, const ElementType& type, const FileReading& reading) {
     switch (formatOf(path)) {
     case Format::Npy:
-        return readNpy(path).and_then(
-            [&](const Buffer& own) {
-                std::vector<std::string> names(own.type.fields.size());
-                std::ranges::transform(own.type.fields, names.begin(), &Field::name);
-                return matchedByName(names, type, [&](const ElementType& ordered) { return converted(own, ordered, reading.loss); });
-            });
+        return readNpy(path).and_then([&](const Buffer& own) {
+            std::vector<std::string> names(own.type.fields.size());
+            std::ranges::transform(own.type.fields, names.begin(), &Field::name);
+            return matchedByName(names, type,
+                                 [&](const ElementType& ordered) { return converted(own, ordered, reading.loss); });
+        });
     case Format::Raw: return readRaw(path, type);
     case Format::Text:
         return readFile(path, limits::textDataBytes)

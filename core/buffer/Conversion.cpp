@@ -64,7 +64,8 @@ Result<Buffer> converted(const Buffer& source, const ElementType& type, Loss los
     if (fields > 1)
         scalarShape.push_back(fields);
     const bool isInOrder = std::ranges::is_sorted(type.fields, {}, &Field::offset);
-    if (isInOrder && source.type.isUniform() && type.isUniform() && source.type.fields[0].scalar == type.fields[0].scalar) {
+    if (isInOrder && source.type.isUniform() && type.isUniform() &&
+        source.type.fields[0].scalar == type.fields[0].scalar) {
         WB_TRY(shape, groupedShape(scalarShape, type.fields.size()));
         return Buffer{source.name, type, shape, source.bytes, {}};
     }

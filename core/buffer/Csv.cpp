@@ -154,8 +154,10 @@ public:
         if (cells.empty() || (m_rows == 0 && isHeading(cells)))
             return {};
         if (m_rows > 0 && line.emptyRowBefore > 0)
-            return badInput("Line {} has only commas. That is an empty row to a spreadsheet, and a row of NaNs to pandas. "
-                            "Delete it, or write nan in its cells.", line.emptyRowBefore);
+            return badInput(
+                "Line {} has only commas. That is an empty row to a spreadsheet, and a row of NaNs to pandas. "
+                "Delete it, or write nan in its cells.",
+                line.emptyRowBefore);
         if (m_rows == 0 && m_separator == ',' && m_width == 2 && m_headerWidth == 1 && !contains(line.text, ".") &&
             !contains(line.text, "\""))
             return badInput("Line {}: '{}' could be two numbers or one with a decimal comma. Give each column a "

@@ -4,7 +4,7 @@
 namespace wb {
 struct NumberTable {
     std::vector<Exact> values;
-    Shape shape; ///< One row or one column has one axis.
+    Shape shape;                          ///< One row or one column has one axis.
     std::vector<std::string> columnNames; ///< From its header, if it has one.
 };
 

@@ -65,7 +65,8 @@ Result<Header> parseHeader(const std::string& text) {
     static const RE2 extents(R"(['"]shape['"]\s*:\s*\(([^)]*)\))", RE2::Latin1);
     static const RE2 repeatedRecord(R"(\],\s*\([\d\s,]+\)\s*\))", RE2::Latin1);
     if (RE2::PartialMatch(text, repeatedRecord))
-        return badInput("Its records hold an array of records. Flatten them, as numpy.lib.recfunctions.structured_to_unstructured does.");
+        return badInput("Its records hold an array of records. Flatten them, as "
+                        "numpy.lib.recfunctions.structured_to_unstructured does.");
     Header header;
     std::string name;
     std::string description;

@@ -29,9 +29,9 @@ public:
     }
 
     void run() {
-        std::ignore = isHostName() || isHostMember() || isUnclosedBrace() || isMissingSemicolon() || needsNewerArchitecture() ||
-                      isInCatalogue(Catalogue::Source::Compiler) || isEatenStar() || isMisspelt() ||
-                      isInCatalogue(Catalogue::Source::CompilerFallback);
+        std::ignore = isHostName() || isHostMember() || isUnclosedBrace() || isMissingSemicolon() ||
+                      needsNewerArchitecture() || isInCatalogue(Catalogue::Source::Compiler) || isEatenStar() ||
+                      isMisspelt() || isInCatalogue(Catalogue::Source::CompilerFallback);
     }
 
 private:

@@ -23,7 +23,8 @@ std::optional<std::string> withoutOtherUnclosed(const ParsedSource& source, cons
     std::string text = main.text;
     for (const Chunk& chunk : source.chunks) {
         const Tokens head = chunk.tokens.first(parameterListOf(chunk.tokens).value_or(0));
-        if (chunk.isUnclosed && chunk.file == &main && !head.empty() && std::ranges::count(wordsIn(kernel), head.back().text) == 0)
+        if (chunk.isUnclosed && chunk.file == &main && !head.empty() &&
+            std::ranges::count(wordsIn(kernel), head.back().text) == 0)
             blankCode(text, main, chunk.tokens);
     }
     return !kernel.empty() && text != main.text ? std::optional(text) : std::nullopt;
@@ -56,18 +57,22 @@ Result<Compilation> Compiler::compileWith(const Nvrtc& nvrtc, CompileRequest req
             std::ranges::copy(folders, std::back_inserter(request.options.includeFolders));
             WB_TRY(again, compileWith(nvrtc, request));
             if (!folders.empty())
-                again.findings.push_back({.id = FindingId::Leniency,
-                                          .severity = Severity::Note,
-                                          .message = fmt::format("Headers were taken from {}.", joined(folders, " and ")),
-                                          .topic = "headers-from-project"});
+                again.findings.push_back(
+                    {.id = FindingId::Leniency,
+                     .severity = Severity::Note,
+                     .message = fmt::format("Headers were taken from {}.", joined(folders, " and ")),
+                     .topic = "headers-from-project"});
             return again;
         }
     }
     WB_CHECK(compileKernel(m_builds, nvrtc, request, source, compilation));
     // A header may count on what its includer has declared before it.
     const Result<KernelChoice> kernel = chooseKernel(*translation, request.kernel);
-    const bool lacksNames = hasErrors(compilation.findings) || (compilation.kernel && guessesMacro(compilation.kernel->signature));
-    if (const auto user = lacksNames && kernel && !request.checksAll ? fileThatUses(nameOf(kernel->declaration), request.source.path) : std::nullopt) {
+    const bool lacksNames =
+        hasErrors(compilation.findings) || (compilation.kernel && guessesMacro(compilation.kernel->signature));
+    if (const auto user = lacksNames && kernel && !request.checksAll
+                              ? fileThatUses(nameOf(kernel->declaration), request.source.path)
+                              : std::nullopt) {
         request.options.openFiles = {{request.source.path, std::string(withoutBom(request.source.text))}};
         request.source = *user;
         request.kernel = kernel->name;
@@ -93,7 +98,8 @@ Result<Compilation> Compiler::compile(const CompileRequest& asked) {
     request.options.toolkitVersion = (*nvrtc)->version();
     m_builds.startAhead(request);
     WB_TRY(compilation, compileWith(**nvrtc, request));
-    const RepairedText repaired = hasErrors(compilation.findings) ? restoreEatenStars(request.source.text) : RepairedText();
+    const RepairedText repaired =
+        hasErrors(compilation.findings) ? restoreEatenStars(request.source.text) : RepairedText();
     if (repaired.changes.empty())
         return compilation;
     request.source.text = repaired.text;

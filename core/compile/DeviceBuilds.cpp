@@ -38,8 +38,7 @@ const NvrtcOutput& DeviceBuilds::compile(const Nvrtc& nvrtc, const DeviceHalf& h
     const bool isFresh = m_ahead.valid();
     if (isFresh)
         m_output = m_ahead.get();
-    Job job{&nvrtc, half.files, request.expectsMore ? std::optional(half.preamble) : std::nullopt, names,
-            options};
+    Job job{&nvrtc, half.files, request.expectsMore ? std::optional(half.preamble) : std::nullopt, names, options};
     if (job != m_job || (!m_output.succeeded && !isFresh)) { // a missing header may have turned up
         m_output = job.run();
         m_job = std::move(job);

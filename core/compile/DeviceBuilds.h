@@ -27,7 +27,7 @@ private:
         bool operator==(const Job&) const = default;
     };
     Job m_job;
-    Source m_source; ///< That the job's first file was made from.
+    Source m_source;            ///< That the job's first file was made from.
     CompileOptions m_requested; ///< The job may have more.
     NvrtcOutput m_output;
     std::future<NvrtcOutput> m_ahead;

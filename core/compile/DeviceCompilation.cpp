@@ -16,7 +16,8 @@ CompileOptions including(CompileOptions options, const std::vector<std::string>&
 // A slip that no library and no other standard can mend is not worth a second compilation.
 bool isPlainSlip(const Findings& findings) {
     return std::ranges::any_of(findings, [](const Finding& finding) {
-        return finding.severity == Severity::Error && isOneOf(finding.topic, "missing-semicolon unclosed-brace missing-header");
+        return finding.severity == Severity::Error &&
+               isOneOf(finding.topic, "missing-semicolon unclosed-brace missing-header");
     });
 }
 

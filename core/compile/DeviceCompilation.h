@@ -5,7 +5,8 @@ namespace wb {
 /// Takes one source through NVRTC, again and differently where the first way was only our choice.
 class DeviceCompilation {
 public:
-    DeviceCompilation(DeviceBuilds& builds, const Nvrtc& nvrtc, const CompileRequest& request, const ParsedSource& source)
+    DeviceCompilation(DeviceBuilds& builds, const Nvrtc& nvrtc, const CompileRequest& request,
+                      const ParsedSource& source)
         : m_builds(builds), m_nvrtc(nvrtc), m_request(request), m_source(source) {}
 
     /// All device code, held to nvcc's rules. `names` are the expressions whose symbols are wanted.

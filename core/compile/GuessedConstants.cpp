@@ -22,7 +22,8 @@ double likelyInteger(std::string_view name, const Reach& reach) {
         return 2;
     if (has("pad padding offset"))
         return 0;
-    if (has("radius item items vec unroll per factor coarse coarsen pack ilp strip wpt warps") || isOneOf(plain, "tm tn rm rn"))
+    if (has("radius item items vec unroll per factor coarse coarsen pack ilp strip wpt warps") ||
+        isOneOf(plain, "tm tn rm rn"))
         return 4;
     if (isOneOf(plain, "bm bn") || (has("block tile") && has("m n")))
         return 64;
@@ -39,17 +40,32 @@ double likelyInteger(std::string_view name, const Reach& reach) {
 
 std::string firstFunctor(const Translation& translation) {
     for (const CXCursor& cursor : translation.declarations())
-        if (cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_ClassDecl || cursor.kind == CXCursor_ClassTemplate)
+        if (cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_ClassDecl ||
+            cursor.kind == CXCursor_ClassTemplate)
             for (const CXCursor& member : childrenOf(cursor))
                 if (nameOf(member) == "operator()")
                     return qualifiedNameOf(cursor) + (cursor.kind == CXCursor_ClassTemplate ? "<float>" : "");
     return "float";
 }
 
-std::string likelyArgument(const Translation& translation, CXCursor parameter, const Reach& reach, const std::string& likelyType) {
+// As in `Op op`, and later `op(x)` or `op.apply`.
+bool isTypeOfCallable(Tokens kernel, const std::string& type) {
+    for (size_t at = 0; at + 2 < kernel.size(); ++at) {
+        if (kernel[at] != type || !kernel[at + 1].isWord || !isOneOf(kernel[at + 2].text, ", )"))
+            continue;
+        for (size_t use = at + 2; use + 1 < kernel.size(); ++use)
+            if (kernel[use] == kernel[at + 1].text && isOneOf(kernel[use + 1].text, "( ."))
+                return true;
+    }
+    return false;
+}
+
+std::string likelyArgument(const Translation& translation, Tokens kernel, CXCursor parameter, const Reach& reach,
+                           const std::string& likelyType) {
     const std::string name = nameOf(parameter);
     if (parameter.kind == CXCursor_TemplateTypeParameter) {
-        if (names::hasPart(name, "op operation operator func function functor fn pred predicate f"))
+        if (names::hasPart(name, "op operation operator func function functor fn pred predicate f") ||
+            isTypeOfCallable(kernel, name))
             return firstFunctor(translation);
         return names::hasPart(name, "index idx size offset int integer") ? "int" : likelyType;
     }
@@ -135,7 +151,8 @@ std::vector<Constant> templateArgumentsFor(const host::Program& program, const K
         if ((!isType && parameter.kind != CXCursor_NonTypeTemplateParameter) || containsToken(tokens, "..."))
             continue;
         Constant constant{.name = nameOf(parameter),
-                          .declaration = isType ? "typename" : take(clang_getTypeSpelling(clang_getCursorType(parameter)))};
+                          .declaration =
+                              isType ? "typename" : take(clang_getTypeSpelling(clang_getCursorType(parameter)))};
         const size_t index = constants.size();
         if (constant.name.empty() && containsToken(tokens, "=")) // as in `typename = std::enable_if_t<...>`
             break;
@@ -148,7 +165,8 @@ std::vector<Constant> templateArgumentsFor(const host::Program& program, const K
             constant.text = defaultOf(tokens, constants);
             constant.reason = "The template's default.";
         } else {
-            constant.text = likelyArgument(translation, parameter, reach, likelyType);
+            constant.text =
+                likelyArgument(translation, translation.tokensOf(kernel.declaration), parameter, reach, likelyType);
             constant.reason = isType ? "Nothing states this type." : "A usual value for a parameter of this name.";
             constant.isInvented = !isType && constant.declaration != "bool";
         }
@@ -168,7 +186,8 @@ std::string argumentListOf(const std::vector<Constant>& arguments) {
 std::optional<Constant> macroFor(const std::string& name, const Reach& reach, const Settings& settings) {
     for (const Chunk* chunk : reach.chunks)
         for (size_t at = 0; at + 1 < chunk->tokens.size(); ++at)
-            if (chunk->tokens[at] == name && (chunk->tokens[at + 1].isWord || isOneOf(chunk->tokens[at + 1].text, "( [ . :: =")))
+            if (chunk->tokens[at] == name &&
+                (chunk->tokens[at + 1].isWord || isOneOf(chunk->tokens[at + 1].text, "( [ . :: =")))
                 return std::nullopt;
     Constant macro{.name = name, .declaration = "#define"};
     if (settings.contains(name)) {

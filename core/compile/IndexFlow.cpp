@@ -28,9 +28,10 @@ public:
           m_body(std::span(kernel.body).first(std::min(kernel.body.size(), mostStatements))) {
         for (const auto kind : {Atom::Thread, Atom::Block, Atom::BlockSize, Atom::GridSize})
             for (size_t axis = 0; axis < 3; ++axis)
-                m_flow.atoms.push_back({.kind = kind,
-                                        .name = fmt::format("{}.{}", kind == Atom::GridSize ? "grid" : "block", "xyz"[axis]),
-                                        .index = axis});
+                m_flow.atoms.push_back(
+                    {.kind = kind,
+                     .name = fmt::format("{}.{}", kind == Atom::GridSize ? "grid" : "block", "xyz"[axis]),
+                     .index = axis});
         findLoops();
     }
 
@@ -51,7 +52,8 @@ private:
             const Statement& statement = m_body[at];
             if (statement.opcode.empty())
                 labels[statement.label] = at;
-            else if (statement.opcode.starts_with("bra") && !statement.operands.empty() && labels.contains(statement.operands[0].name))
+            else if (statement.opcode.starts_with("bra") && !statement.operands.empty() &&
+                     labels.contains(statement.operands[0].name))
                 m_loops[labels[statement.operands[0].name]] = {.end = at, .turn = newAtom({.kind = Atom::Turn})};
         }
     }
@@ -111,7 +113,8 @@ private:
         Atom atom;
         for (const Polynomial& input : inputs)
             for (const int source : m_flow.sourcesOf(input))
-                if (m_flow.atoms[source].kind != Atom::Opaque || !m_flow.atoms[source].loadedFrom.empty() || m_flow.atoms[source].isFromShared)
+                if (m_flow.atoms[source].kind != Atom::Opaque || !m_flow.atoms[source].loadedFrom.empty() ||
+                    m_flow.atoms[source].isFromShared)
                     atom.sources.insert(source);
         return Polynomial::ofAtom(newAtom(std::move(atom)));
     }
@@ -146,13 +149,15 @@ private:
                 m_module.variables[m_kernel.parameters[argument.parameter]].name != symbol)
                 continue;
             if (argument.offset == offset)
-                return argument.kind == Argument::Kind::Buffer ? namedAtom(Atom::Buffer, argument.name, argument.element.bytes)
-                                                               : namedAtom(Atom::Scalar, argument.name);
+                return argument.kind == Argument::Kind::Buffer
+                           ? namedAtom(Atom::Buffer, argument.name, argument.element.bytes)
+                           : namedAtom(Atom::Scalar, argument.name);
             if (argument.rank == 0)
                 continue;
             const size_t field = (offset - sizeof(void*)) / argument.extentBytes;
-            return field < argument.rank ? namedAtom(Atom::Scalar, fmt::format("{}.size{}", argument.name, field))
-                                         : namedAtom(Atom::Stride, fmt::format("{}.{}", argument.name, field - argument.rank));
+            return field < argument.rank
+                       ? namedAtom(Atom::Scalar, fmt::format("{}.size{}", argument.name, field))
+                       : namedAtom(Atom::Stride, fmt::format("{}.{}", argument.name, field - argument.rank));
         }
         return opaque({});
     }
@@ -160,16 +165,19 @@ private:
     void load(const Statement& statement, const ptx::Type& type) {
         const Operand& target = statement.operands[0];
         const Operand& address = statement.operands[1];
-        const std::span<const Operand> targets = target.kind == Operand::List ? std::span(target.items) : std::span(&target, 1);
+        const std::span<const Operand> targets =
+            target.kind == Operand::List ? std::span(target.items) : std::span(&target, 1);
         const bool isParameter = statement.opcode.starts_with("ld.param");
         const std::string buffer = isParameter ? "" : access(address, false);
         const auto alias = m_parameterAliases.find(address.name);
         for (size_t index = 0; index < targets.size(); ++index) {
             if (isParameter)
-                m_values[targets[index].name] = parameterAt(alias != m_parameterAliases.end() ? alias->second : address.name,
-                                                            address.bits + index * type.bytes);
+                m_values[targets[index].name] =
+                    parameterAt(alias != m_parameterAliases.end() ? alias->second : address.name,
+                                address.bits + index * type.bytes);
             else if (type.isInteger())
-                m_values[targets[index].name] = Polynomial::ofAtom(newAtom({.loadedFrom = buffer, .isFromShared = contains(statement.opcode, ".shared")}));
+                m_values[targets[index].name] = Polynomial::ofAtom(
+                    newAtom({.loadedFrom = buffer, .isFromShared = contains(statement.opcode, ".shared")}));
         }
     }
 
@@ -178,7 +186,8 @@ private:
         const Polynomial whole = valueOf(address);
         for (const int atom : whole.atoms())
             if (const Atom::Kind kind = m_flow.atoms[atom].kind; kind == Atom::Buffer || kind == Atom::Shared) {
-                m_flow.accesses.push_back({.base = atom, .offset = whole - Polynomial::ofAtom(atom), .isStore = isStore});
+                m_flow.accesses.push_back(
+                    {.base = atom, .offset = whole - Polynomial::ofAtom(atom), .isStore = isStore});
                 return kind == Atom::Buffer ? m_flow.atoms[atom].name : "";
             }
         return {};
@@ -226,15 +235,18 @@ private:
             return in[0] + in[1];
         if (name == "sub")
             return in[0] - in[1];
-        if (name == "mul" && constant && (contains(opcode, ".hi") || (contains(opcode, ".wide") && std::fabs(*constant) > range / 16)))
-            return in[0] * Polynomial::of((*constant < 0 && type.kind != ptx::Type::Signed ? *constant + range : *constant) /
-                                          (contains(opcode, ".hi") ? range : 1)); // a division by a constant
+        if (name == "mul" && constant &&
+            (contains(opcode, ".hi") || (contains(opcode, ".wide") && std::fabs(*constant) > range / 16)))
+            return in[0] *
+                   Polynomial::of((*constant < 0 && type.kind != ptx::Type::Signed ? *constant + range : *constant) /
+                                  (contains(opcode, ".hi") ? range : 1)); // a division by a constant
         if (name == "mul" || (name == "mad" && in.size() == 3))
             return name == "mul" ? in[0] * in[1] : in[0] * in[1] + in[2];
         if (name == "shl" && constant)
             return in[0] * Polynomial::of(std::exp2(*constant));
         if (name == "shr" && constant) // no index is negative
-            return *constant == 8 * type.bytes - 1 ? Polynomial() : quotient(in[0], Polynomial::of(std::exp2(*constant)));
+            return *constant == 8 * type.bytes - 1 ? Polynomial()
+                                                   : quotient(in[0], Polynomial::of(std::exp2(*constant)));
         if (name == "div")
             return quotient(in[0], in[1]);
         if (name == "rem")

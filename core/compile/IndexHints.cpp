@@ -23,7 +23,8 @@ double tidied(double number) {
 
 class Hinter {
 public:
-    Hinter(const IndexFlow& flow, Signature& signature) : m_flow(flow), m_signature(signature), m_hints(signature.hints) {}
+    Hinter(const IndexFlow& flow, Signature& signature)
+        : m_flow(flow), m_signature(signature), m_hints(signature.hints) {}
 
     void run() {
         for (const Atom& atom : m_flow.atoms)
@@ -79,7 +80,8 @@ private:
             for (const auto& [index, exponent] : term->first)
                 for (int count = std::abs(exponent); count > 0; --count)
                     (exponent < 0 ? below : above).push_back(Formula::named(atom(index).name));
-            sum = Formula::make(term->second < 0 ? "-" : "+", {sum, Formula::make("/", {productOf(above), productOf(below)})});
+            sum = Formula::make(term->second < 0 ? "-" : "+",
+                                {sum, Formula::make("/", {productOf(above), productOf(below)})});
         }
         return sum;
     }
@@ -90,7 +92,8 @@ private:
         for (const int source : m_flow.sourcesOf(difference))
             if (!atom(source).loadedFrom.empty() && ++loads[atom(source).loadedFrom] == 2)
                 m_comparedWithItself.insert(atom(source).loadedFrom);
-        const bool steersLoop = std::ranges::any_of(m_flow.sourcesOf(difference), [&](int source) { return atom(source).kind == Atom::Turn; });
+        const bool steersLoop = std::ranges::any_of(m_flow.sourcesOf(difference),
+                                                    [&](int source) { return atom(source).kind == Atom::Turn; });
         for (const auto& [buffer, count] : loads)
             if (steersLoop || has(difference, Atom::Thread))
                 addOnce(m_hints.steeringBuffers, buffer);
@@ -105,7 +108,8 @@ private:
             difference = Polynomial() - difference;
         Polynomial limit;
         for (const auto& [product, coefficient] : difference.terms)
-            if (const Polynomial term{{{product, -coefficient}}}; coefficient < 0 && isKnown(term) && has(term, Atom::Scalar))
+            if (const Polynomial term{{{product, -coefficient}}};
+                coefficient < 0 && isKnown(term) && has(term, Atom::Scalar))
                 limit = limit + term;
         constexpr double smallestConstantLimit = 16;
         if (const auto constant = difference.terms.find({});
@@ -119,7 +123,8 @@ private:
 
     bool isThreadHidden(const Polynomial& offset) const {
         return std::ranges::any_of(offset.atoms(), [&](int index) {
-            return std::ranges::any_of(atom(index).sources, [&](int source) { return atom(source).kind == Atom::Thread; });
+            return std::ranges::any_of(atom(index).sources,
+                                       [&](int source) { return atom(source).kind == Atom::Thread; });
         });
     }
 
@@ -130,7 +135,8 @@ private:
             return;
         std::map<double, size_t> axesByStride;
         for (size_t axis = 0; axis < 3; ++axis)
-            if (const double stride = access.offset.factorOf(atomOf(Atom::Thread, axis)).constant().value_or(0); stride >= 1)
+            if (const double stride = access.offset.factorOf(atomOf(Atom::Thread, axis)).constant().value_or(0);
+                stride >= 1)
                 axesByStride[stride] = axis;
         if (axesByStride.size() < m_hints.rank() && (m_hints.axes[1].usesThread || m_hints.axes[2].usesThread))
             return;
@@ -191,7 +197,8 @@ private:
         std::optional<Polynomial> shortest;
         for (const int index : offset.atoms()) {
             const Polynomial stride = bare(offset.factorOf(index));
-            if (atom(index).isUniform() || !isKnown(stride) || !has(stride, Atom::Scalar) || has(stride, Atom::BlockSize))
+            if (atom(index).isUniform() || !isKnown(stride) || !has(stride, Atom::Scalar) ||
+                has(stride, Atom::BlockSize))
                 continue;
             const bool isWhole = std::ranges::all_of(stride.terms, [](const auto& term) {
                 return term.second == std::round(term.second) &&
@@ -239,7 +246,8 @@ private:
         const double perThread = offset.factorOf(atomOf(Atom::Thread, 0)).constant().value_or(0);
         const Polynomial perRow = offset.factorOf(atomOf(Atom::Thread, 1));
         for (const int index : perRow.atoms())
-            if (const double scale = perRow.factorOf(index).constant().value_or(0); scale > 0 && atom(index).kind == Atom::Scalar) {
+            if (const double scale = perRow.factorOf(index).constant().value_or(0);
+                scale > 0 && atom(index).kind == Atom::Scalar) {
                 double& units = m_hints.unitsPerColumn[atom(index).name];
                 units = std::max({units, 1.0, std::round(perThread / scale)});
             }
@@ -255,7 +263,8 @@ private:
     }
 
     // As many steps as fit into the next larger stride.
-    std::optional<Polynomial> blocksAlong(const Polynomial& offset, size_t axis, const std::optional<Polynomial>& rowLength) const {
+    std::optional<Polynomial> blocksAlong(const Polynomial& offset, size_t axis,
+                                          const std::optional<Polynomial>& rowLength) const {
         const Polynomial step = offset.factorOf(atomOf(Atom::Block, axis));
         const Polynomial perStep = step.reciprocal().value_or(Polynomial());
         if (rowLength && !has(step, Atom::Scalar))
@@ -264,11 +273,13 @@ private:
         for (size_t other = 0; other < 3; ++other)
             for (const Atom::Kind kind : {Atom::Thread, Atom::Block}) {
                 const Polynomial stride = offset.factorOf(atomOf(kind, other));
-                if (other == axis || !isKnown(stride) || stride.terms.size() > 1 || (kind == Atom::Block && has(stride, Atom::BlockSize)))
+                if (other == axis || !isKnown(stride) || stride.terms.size() > 1 ||
+                    (kind == Atom::Block && has(stride, Atom::BlockSize)))
                     continue;
                 const Polynomial count = (has(stride, Atom::Scalar) ? bare(stride) : stride) * perStep;
-                const bool isLarger = has(stride, Atom::Scalar) ? bare(stride).atoms().size() > bare(step).atoms().size()
-                                                                : !has(step, Atom::Scalar) && count.terms.begin()->second > 1;
+                const bool isLarger = has(stride, Atom::Scalar)
+                                          ? bare(stride).atoms().size() > bare(step).atoms().size()
+                                          : !has(step, Atom::Scalar) && count.terms.begin()->second > 1;
                 if (isLarger && (!fewest || count.terms.begin()->second < fewest->terms.begin()->second))
                     fewest = count;
             }
@@ -306,7 +317,8 @@ void noteIndices(const ptx::Module& module, const Reach& reach, KernelHints& hin
     for (const ptx::Function& function : module.functions)
         for (const ptx::Statement& statement : function.body) {
             hints.hasBarrier |= statement.opcode.starts_with("bar.sync") || statement.opcode.starts_with("barrier");
-            hints.usesWarps |= isOneOf(statement.opcode.substr(0, statement.opcode.find('.')), "shfl vote redux match mma wmma");
+            hints.usesWarps |=
+                isOneOf(statement.opcode.substr(0, statement.opcode.find('.')), "shfl vote redux match mma wmma");
             for (const ptx::Operand& operand : statement.operands)
                 for (size_t axis = 0; axis < 3 && operand.name.size() > 5; ++axis)
                     if (operand.name.back() == "xyz"[axis]) {

@@ -79,7 +79,8 @@ private:
     void instantiate(const std::string& likelyType) {
         m_kernel = m_choice;
         if (lacksArguments(m_choice)) {
-            m_templateArguments = templateArgumentsFor(*m_program, m_choice, m_reach, m_site, m_request.settings, likelyType);
+            m_templateArguments =
+                templateArgumentsFor(*m_program, m_choice, m_reach, m_site, m_request.settings, likelyType);
             m_kernel.expression += argumentListOf(m_templateArguments);
         }
     }
@@ -119,7 +120,8 @@ private:
             if (!other.isTemplate)
                 continue;
             const bool isChosen = clang_equalCursors(other.declaration, m_choice.declaration) != 0;
-            const std::optional<LaunchSite> site = isChosen ? m_site : host::readLaunch(*m_program, nameOf(other.declaration));
+            const std::optional<LaunchSite> site =
+                isChosen ? m_site : host::readLaunch(*m_program, nameOf(other.declaration));
             const Reach reach = reachOf(m_source, m_source.chunkOf(other.declaration), {});
             const std::string list = argumentListOf(templateArgumentsFor(*m_program, other, reach, site, {}, "float"));
             if (!isChosen)
@@ -136,7 +138,8 @@ private:
     void blameInstantiations(const std::vector<std::string>& guessed) {
         for (Finding& finding : m_compilation.findings) {
             // These are wrong whatever the template's arguments are.
-            const bool isCertain = contains(finding.message, "is undefined") || contains(finding.message, "expected a") ||
+            const bool isCertain = contains(finding.message, "is undefined") ||
+                                   contains(finding.message, "expected a") ||
                                    finding.topic == "needs-newer-architecture";
             if (finding.severity != Severity::Error || isCertain)
                 continue;
@@ -170,12 +173,13 @@ private:
             m_macros.push_back(*macro);
             m_options.defines.push_back(fmt::format("{}=({})", macro->name, macro->text));
             if (!macro->reason.empty())
-                notes.push_back({.id = FindingId::Leniency,
-                                 .severity = Severity::Note,
-                                 .location = finding.location,
-                                 .message = fmt::format("{} is not defined, so it was guessed to be {}.", macro->name, macro->text),
-                                 .topic = "constant-guessed",
-                                 .facts = {{"name", macro->name}}});
+                notes.push_back(
+                    {.id = FindingId::Leniency,
+                     .severity = Severity::Note,
+                     .location = finding.location,
+                     .message = fmt::format("{} is not defined, so it was guessed to be {}.", macro->name, macro->text),
+                     .topic = "constant-guessed",
+                     .facts = {{"name", macro->name}}});
         }
         return m_macros.size() > before;
     }
@@ -232,7 +236,8 @@ private:
         Finding absence = absenceOf(m_device.absentHeaders().front());
         for (const Finding& finding : findings)
             if (isUnknownName(finding))
-                absence.related.push_back({finding.location, "may follow from it: " + std::string(lineOf(finding.message, 1))});
+                absence.related.push_back(
+                    {finding.location, "may follow from it: " + std::string(lineOf(finding.message, 1))});
         std::erase_if(findings, isUnknownName);
         findings.insert(findings.begin(), absence);
     }
@@ -256,7 +261,8 @@ private:
         signature.site = m_site;
         if (m_chunk)
             addRemarks(*m_chunk, signature.hints);
-        addIndexHints(m_output.image.ptx, m_output.symbols[0], reachOf(m_source, m_chunk, m_kernel.expression), signature);
+        addIndexHints(m_output.image.ptx, m_output.symbols[0], reachOf(m_source, m_chunk, m_kernel.expression),
+                      signature);
         m_compilation.kernel = {signature, m_output.symbols[0], resources};
     }
 

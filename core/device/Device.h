@@ -13,8 +13,8 @@ struct LaunchOptions {
     /// 0 stands for the default, which on the simulator counts from the end of the latest block.
     double timeoutSeconds = 0;
     bool checks = true; ///< For races and uninitialized reads. Bounds are always checked.
-    /// Simulator: run the first and the last blocks, and others while that is cheap. If open-ended, they may reach past their buffers' ends.
-    /// A thorough one is open-ended, runs all blocks, and goes on after a fault.
+    /// Simulator: run the first and the last blocks, and others while that is cheap. If open-ended, they may reach past
+    /// their buffers' ends. A thorough one is open-ended, runs all blocks, and goes on after a fault.
     enum class Trial { None, OpenEnded, Thorough, Strict };
     Trial trial = Trial::None;
     /// Simulator: take the first, the last and then scattered blocks, and stop after this long with no complaint.
@@ -37,9 +37,9 @@ struct Footprint {
     enum class Of { Buffer, SharedArray, DynamicShared };
     std::string name;
     Of of = Of::Buffer;
-    uint64_t bytes = 0;        ///< That it has.
+    uint64_t bytes = 0;       ///< That it has.
     uint64_t storedBytes = 0; ///< By all stores together.
-    uint64_t endBytes = 0;     ///< Just past the furthest access, whether or not that was inside.
+    uint64_t endBytes = 0;    ///< Just past the furthest access, whether or not that was inside.
     bool read = false;
     bool written = false;
     bool readFirst = false; ///< Something was read that the kernel had not written.

@@ -56,22 +56,38 @@ void noteGuesses(Finding& finding, const LaunchSpec& given, const InferredLaunch
         finding.facts["guessed"] = joined(guesses, "; ");
 }
 
-Finding launchNeeded(const Finding& fault, const InferredLaunch& inferred) {
-    std::vector<std::string> labels(inferred.doubts.size());
-    std::ranges::transform(inferred.doubts, labels.begin(), labelOf);
+Finding launchNeeded(const Finding& fault, const std::vector<std::string>& fields) {
+    std::vector<std::string> labels(fields.size());
+    std::ranges::transform(fields, labels.begin(), labelOf);
     const std::string where = fault.location.line > 0 ? fmt::format(", on line {}", fault.location.line) : "";
     return {.id = FindingId::LaunchNeeded,
             .message = fmt::format("No guessed launch fits this kernel. Set {}.\nWith the best guess{}: {}",
-                                   joined(labels, ", "), where, fault.message)};
+                                   joined(labels, ", "), where, fault.message),
+            .facts = {{"fields", joined(fields, " ")}}};
 }
 } // namespace
 
 void weighGuesses(Findings& findings, const LaunchSpec& given, const InferredLaunch& inferred) {
-    const auto isFault = [](const Finding& finding) { return finding.severity == Severity::Error && dependsOnLaunch(finding); };
-    if (const auto fault = std::ranges::find_if(findings, isFault); fault != findings.end() && !inferred.doubts.empty()) {
-        const Finding needed = launchNeeded(*fault, inferred);
-        std::erase_if(findings, [](const Finding& finding) { return dependsOnLaunch(finding) || finding.id == FindingId::LaunchNeeded; });
+    const auto isFault = [](const Finding& finding) {
+        return finding.severity == Severity::Error && dependsOnLaunch(finding);
+    };
+    if (const auto fault = std::ranges::find_if(findings, isFault);
+        fault != findings.end() && !inferred.doubts.empty()) {
+        const Finding needed = launchNeeded(*fault, inferred.doubts);
+        std::erase_if(findings, [](const Finding& finding) {
+            return dependsOnLaunch(finding) || finding.id == FindingId::LaunchNeeded;
+        });
         findings.insert(findings.begin(), needed);
+    }
+    const auto isMisjudged = [&](const Finding& finding) {
+        return finding.topic == "out-of-bounds" && !inferred.showsOverrun && finding.facts.contains("name") &&
+               std::ranges::count(inferred.fittedBuffers, finding.facts.at("name")) > 0;
+    };
+    if (const auto overrun = std::ranges::find_if(findings, isMisjudged); overrun != findings.end()) {
+        const Finding needed = launchNeeded(*overrun, {overrun->facts.at("name")});
+        std::erase_if(findings, isMisjudged);
+        if (!hasErrors(findings))
+            findings.insert(findings.begin(), needed);
     }
     for (Finding& finding : findings) {
         if (dependsOnLaunch(finding) && !isAnyOf(finding.id, FindingId::BarrierDivergence, FindingId::InvalidLaunch))

@@ -36,7 +36,8 @@ Result<> checkRequest(const Request& request) {
 }
 
 bool mayNeedTrials(const Request& request) {
-    const bool mayBeProgram = request.launch.kernel.empty() ? contains(request.source.text, "main") : request.launch.kernel == wholeProgram;
+    const bool mayBeProgram =
+        request.launch.kernel.empty() ? contains(request.source.text, "main") : request.launch.kernel == wholeProgram;
     return !mayBeProgram && request.launch.grid.empty();
 }
 
@@ -170,7 +171,7 @@ Result<> Engine::compile(const Request& request, const std::stop_token& stop, Re
 }
 
 std::optional<LaunchOutcome> Engine::trial(const Report& report, const Launch& launch, LaunchOptions::Trial kind,
- const std::stop_token& stop) {
+                                           const std::stop_token& stop) {
     const CompiledKernel& kernel = report.compilation.kernel.value();
     const DeviceInfo simulator = simulatorInfo(report.device.device.architecture);
     auto bound = checkLaunch({launch.geometry.grid, launch.geometry.block, 0}, kernel.resources, simulator)
@@ -179,7 +180,10 @@ std::optional<LaunchOutcome> Engine::trial(const Report& report, const Launch& l
     if (!bound)
         return std::nullopt;
     bound->call.options = {.timeoutSeconds = trialSeconds, .trial = kind};
-    const RunRequest request{simulator, {report.compilation.image.ptx, {}, report.compilation.image.userFiles}, *bound, RunRequest::Purpose::Replay};
+    const RunRequest request{simulator,
+                             {report.compilation.image.ptx, {}, report.compilation.image.userFiles},
+                             *bound,
+                             RunRequest::Purpose::Replay};
     const auto reply = m_trialRunner.call<RunReply>(request, {stop, 10s, 1s});
     return reply ? std::optional(reply->outcome) : std::nullopt;
 }

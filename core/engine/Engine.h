@@ -24,7 +24,8 @@ private:
     Result<> advance(const Request& request, const Supervision& supervision, Report& report);
     Result<> compile(const Request& request, const std::stop_token& stop, Report& report);
     /// Runs the first and the last blocks on the simulator, to see how the kernel uses its buffers.
-    std::optional<LaunchOutcome> trial(const Report& report, const Launch& launch, LaunchOptions::Trial kind, const std::stop_token& stop);
+    std::optional<LaunchOutcome> trial(const Report& report, const Launch& launch, LaunchOptions::Trial kind,
+                                       const std::stop_token& stop);
     Result<> plan(const Request& request, const std::stop_token& stop, Report& report);
     Result<> run(const Request& request, const Supervision& supervision, Report& report);
     Result<> runProgram(const Request& request, const Supervision& supervision, Report& report);

@@ -5,8 +5,8 @@
 #include "core/engine/Inputs.h"
 #include "core/engine/ProgramStreams.h"
 #include "core/engine/Worker.h"
-#include "core/launch/Coverage.h"
 #include "core/guess/Inference.h"
+#include "core/launch/Coverage.h"
 #include "core/program/Timeline.h"
 #include "core/support/Text.h"
 

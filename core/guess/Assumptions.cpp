@@ -18,7 +18,8 @@ public:
         if (!fault || fault->topic != "out-of-bounds-shared" || first == m_launch.spec.block)
             return;
         const bool isOneShort = std::ranges::any_of(m_first.footprints, [](const Footprint& array) {
-            return array.of == Footprint::Of::SharedArray && array.endBytes > array.bytes && array.endBytes <= array.bytes + array.bytes / 8;
+            return array.of == Footprint::Of::SharedArray && array.endBytes > array.bytes &&
+                   array.endBytes <= array.bytes + array.bytes / 8;
         });
         if (!isOneShort || !m_launch.doubts.empty())
             return;
@@ -33,7 +34,9 @@ public:
             LaunchSpec spec = m_launch.spec;
             spec.set(halved, Formula::of(double(parseLiteral(spec.text(halved)).value_or(2)) / 2).text());
             if (const std::optional<Finding> fault = faultOf(m_problem, spec))
-                return report(*fault, Severity::Warning, fmt::format("The kernel runs only while its sizes are equal. With {}", valuesOf(sizes, spec)));
+                return report(
+                    *fault, Severity::Warning,
+                    fmt::format("The kernel runs only while its sizes are equal. With {}", valuesOf(sizes, spec)));
         }
     }
 
@@ -52,14 +55,17 @@ public:
         const bool hasGuard = !m_hints.bounds.empty();
         const bool hasTiles = m_hints.hasBarrier || m_hints.usesWarps;
         // Tiled kernels without any guard are written for whole tiles, and their authors know.
-        const bool isKnown = m_hints.mentionsMultiples || !m_launch.doubts.empty() || (!hasGuard && hasTiles && m_hints.rank() > 1);
+        const bool isKnown =
+            m_hints.mentionsMultiples || !m_launch.doubts.empty() || (!hasGuard && hasTiles && m_hints.rank() > 1);
         const std::optional<Finding> fault = faultOf(m_problem, spec);
         if (!fault)
             return;
-        if (isKnown || !m_hints.guardsEveryAxis() || hasTiles || fault->id != FindingId::OutOfBounds)
+        const bool isProgramsOwn = std::ranges::any_of(sizes, [&](const std::string& size) { return isStated(size); });
+        if (isKnown || isProgramsOwn || !m_hints.guardsEveryAxis() || hasTiles || fault->id != FindingId::OutOfBounds)
             return report(*fault, isKnown ? Severity::Note : Severity::Warning,
                           fmt::format("The kernel needs sizes that fill whole blocks. With {}", valuesOf(sizes, spec)));
         m_launch.spec = spec;
+        m_launch.showsOverrun = true;
         for (const std::string& size : sizes)
             m_launch.reasons[size] = "No multiple of the block: the kernel's guard should allow that, and does not.";
     }
@@ -93,10 +99,14 @@ private:
         for (size_t axis = 0; axis < std::min<size_t>(axes.size(), 2); ++axis)
             for (const std::string& size : m_best.draft.freeSizes) {
                 const double value = double(parseLiteral(spec.text(size)).value_or(0));
-                if (!axes[axis].starts_with("ceil(" + size + "/") || isListed(changed, size) || isStated(size))
+                if (!axes[axis].starts_with("ceil(" + size + "/") || isListed(changed, size) ||
+                    (isStated(size) && m_hints.bounds.empty()))
                     continue;
                 const KernelHints::Bound* bound = m_hints.boundOf(axis);
-                const auto perThread = double(bound ? evaluation.value(fmt::format("({})/block.{}", bound->perBlock.text(), "xy"[axis])).value_or(1) : 1);
+                const auto perThread = double(
+                    bound
+                        ? evaluation.value(fmt::format("({})/block.{}", bound->perBlock.text(), "xy"[axis])).value_or(1)
+                        : 1);
                 const double step = value <= 2 * usualStep ? 3 : std::max(usualStep, 3 * std::ceil(perThread));
                 if (step >= value)
                     continue;
@@ -110,9 +120,8 @@ private:
     // The program has one size, which we only made smaller.
     bool isStated(const std::string& name) const {
         const std::optional<LaunchSite>& site = m_problem.signature.site;
-        return site && m_hints.bounds.empty() && std::ranges::any_of(site->sizes, [&](const LaunchSite::Size& size) {
-                   return size.name == name && size.stated;
-               });
+        return site && std::ranges::any_of(
+                           site->sizes, [&](const LaunchSite::Size& size) { return size.name == name && size.stated; });
     }
 
     static bool roundsUp(const LaunchSite& site) {

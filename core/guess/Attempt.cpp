@@ -18,13 +18,17 @@ std::optional<Finding> firstError(const Findings& findings) {
 
 class Attempter {
 public:
-    Attempter(const Problem& problem, Draft draft, LaunchOptions::Trial kind) : m_problem(problem), m_kind(kind), m_result{.draft = std::move(draft)} {}
+    Attempter(const Problem& problem, Draft draft, LaunchOptions::Trial kind)
+        : m_problem(problem), m_kind(kind), m_result{.draft = std::move(draft)} {}
 
     Attempt run() {
         Draft& draft = m_result.draft;
         m_guessesShared = m_problem.hints().hasDynamicShared && !m_problem.isGiven(field::shared);
         if (m_guessesShared && !draft.isSharedStated)
-            draft.fields[field::shared] = {std::to_string(hardware::defaultSharedBytes - std::min<int>(m_problem.resources.sharedBytes, hardware::defaultSharedBytes)), "The kernel did not get far enough to show what it needs."};
+            draft.fields[field::shared] = {
+                std::to_string(hardware::defaultSharedBytes -
+                               std::min<int>(m_problem.resources.sharedBytes, hardware::defaultSharedBytes)),
+                "The kernel did not get far enough to show what it needs."};
         m_spec = draft.spec(m_problem);
         Evaluation evaluation(m_problem.signature, m_spec, m_problem.folder);
         ShapeFitter fitter(m_problem, draft, evaluation);
@@ -53,7 +57,7 @@ public:
     }
 
 private:
-    bool isComplete() const { return !m_result.fault || (m_kind == LaunchOptions::Trial::Thorough && !m_result.isCutShort); }
+    bool isComplete() const { return !m_result.fault || m_kind == LaunchOptions::Trial::Thorough; }
 
     void set(const std::string& name, const Guess& guess) {
         m_result.buffers[name] = guess;
@@ -67,10 +71,13 @@ private:
             launch.geometry.sharedBytes = std::max<uint64_t>(launch.geometry.sharedBytes, hardware::defaultSharedBytes);
         for (BufferRecipe& recipe : launch.buffers) {
             const Argument& argument = *m_problem.argument(recipe.name);
-            if (argument.kind != Argument::Kind::Buffer || recipe.contents.kind >= Contents::Kind::Values || argument.rank > 0)
+            if (argument.kind != Argument::Kind::Buffer || recipe.contents.kind >= Contents::Kind::Values ||
+                argument.rank > 0)
                 continue;
             const uint64_t usual = std::max<uint64_t>(std::min(trialElements, trialBytes / recipe.type.bytes), 1);
-            recipe.shape = {steersAddresses(m_problem, argument) ? std::clamp(countOf(recipe.shape), usual, mostSteeringElements) : usual};
+            recipe.shape = {steersAddresses(m_problem, argument)
+                                ? std::clamp(countOf(recipe.shape), usual, mostSteeringElements)
+                                : usual};
         }
         const std::optional<LaunchOutcome> outcome = m_problem.trial(launch, m_kind);
         if (!outcome)
@@ -78,7 +85,7 @@ private:
         m_result.hasStarted = true;
         m_result.footprints = outcome->footprints;
         m_result.fault = firstError(outcome->findings);
-        m_result.isCutShort = m_result.fault && m_result.fault->id == FindingId::Timeout;
+        m_result.isCutShort = std::ranges::count(outcome->findings, FindingId::Timeout, &Finding::id) > 0;
         m_shareRun = double(std::max<uint64_t>(outcome->finishedBlocks, 1)) / double(launch.geometry.grid.count());
         m_result.isSample = m_shareRun < 1;
         m_result.work = double(outcome->accesses) / m_shareRun;
@@ -94,12 +101,16 @@ private:
     void fitBuffer(const Argument& buffer, ShapeFitter& fitter) {
         const Footprint* use = footprintOf(Footprint::Of::Buffer, buffer.name);
         const uint64_t reached = use ? use->endBytes / buffer.element.bytes : 0;
-        const bool isMeasured = use && use->endBytes > 0 && isComplete() && (reached <= mostGuessedElements || !m_problem.given.arguments.empty());
-        const FittedShape shape = isMeasured ? fitter.fit(buffer, *use, m_result.isSample) : FittedShape{.fit = Fit::Sizes, .extents = fitter.likelyShape(buffer)};
+        const bool isMeasured = use && use->endBytes > 0 && isComplete() &&
+                                (reached <= mostGuessedElements || !m_problem.given.arguments.empty());
+        const FittedShape shape = isMeasured ? fitter.fit(buffer, *use, m_result.isSample)
+                                             : FittedShape{.fit = Fit::Sizes, .extents = fitter.likelyShape(buffer)};
         constexpr double leastDensity = 0.8;
         if (isMeasured && use->written && !use->updatedAtomically && m_problem.hints().lookups.empty())
             m_result.hasHoles |= double(use->storedBytes) < leastDensity * m_shareRun * double(use->endBytes);
-        Filling filling = fillingFor(m_problem, m_result.draft, buffer, shape.extents.size() > 1 && reached <= mostSteeringElements && isMeasured, m_result.footprints);
+        Filling filling =
+            fillingFor(m_problem, m_result.draft, buffer,
+                       shape.extents.size() > 1 && reached <= mostSteeringElements && isMeasured, m_result.footprints);
         filling.contents.extents = shape.extents;
         const char* why = shape.fit == Fit::Stated ? "The host code gives its size."
                           : isMeasured             ? "Its size is how far a trial run reached."
@@ -118,11 +129,12 @@ private:
         if (!isComplete())
             return;
         const Dim3 block = evaluation.extent(field::block).value_or(Dim3());
-        m_result.draft.fields[field::shared] = {
-            bytes == 0 || bytes % block.count() != 0
-                ? std::to_string(bytes)
-                : fmt::format("{}*block.x{}{}", bytes / block.count(), block.y > 1 ? "*block.y" : "", block.z > 1 ? "*block.z" : ""),
-            "As much as a trial run used."};
+        m_result.draft.fields[field::shared] = {bytes == 0 || bytes % block.count() != 0
+                                                    ? std::to_string(bytes)
+                                                    : fmt::format("{}*block.x{}{}", bytes / block.count(),
+                                                                  block.y > 1 ? "*block.y" : "",
+                                                                  block.z > 1 ? "*block.z" : ""),
+                                                "As much as a trial run used."};
     }
 
     const Problem& m_problem;
@@ -169,8 +181,10 @@ Attempt attempt(const Problem& problem, Draft draft, LaunchOptions::Trial kind) 
 
 std::optional<Finding> faultOf(const Problem& problem, const LaunchSpec& spec) {
     const Launch launch = Evaluation(problem.signature, spec, problem.folder).launch();
-    const bool isSmall = std::ranges::all_of(launch.buffers, [](const BufferRecipe& recipe) { return countOf(recipe.shape) <= mostSteeringElements; });
-    const std::optional<LaunchOutcome> outcome = launch.errors.empty() && isSmall ? problem.trial(launch, LaunchOptions::Trial::Strict) : std::nullopt;
+    const bool isSmall = std::ranges::all_of(
+        launch.buffers, [](const BufferRecipe& recipe) { return countOf(recipe.shape) <= mostSteeringElements; });
+    const std::optional<LaunchOutcome> outcome =
+        launch.errors.empty() && isSmall ? problem.trial(launch, LaunchOptions::Trial::Strict) : std::nullopt;
     const std::optional<Finding> fault = outcome ? firstError(outcome->findings) : std::nullopt;
     return fault && !isAnyOf(fault->id, FindingId::Timeout, FindingId::NeedsGpu) ? fault : std::nullopt;
 }

@@ -39,24 +39,30 @@ Names doubtfulIntegers(const Problem& problem, const Attempt& attempt) {
     add(integers, draft.settings);
     add(integers, draft.pitches);
     // The program's own sizes presumably pass its assertions.
-    const bool failsAssertion = attempt.fault && isAnyOf(attempt.fault->id, FindingId::Assert, FindingId::Trap) && draft.isFromSite;
+    const bool failsAssertion =
+        attempt.fault && isAnyOf(attempt.fault->id, FindingId::Assert, FindingId::Trap) && draft.isFromSite;
     // Without a guard, a row that is no whole number of tiles or vectors runs into the next.
     const bool needsWholeTiles = attempt.fault && draft.freeSizes.size() > 1 &&
                                  (attempt.fault->id == FindingId::Misaligned ||
-                                  (attempt.fault->topic.starts_with("race") && !problem.hints().guardsEveryAxis() && problem.hints().rank() > 1));
-    const bool areExplained = draft.settings.empty() && draft.pitches.empty() && std::ranges::all_of(draft.freeSizes, [&](const std::string& size) {
-        return isExplained(problem, draft, size);
-    });
+                                  (attempt.fault->topic.starts_with("race") && !problem.hints().guardsEveryAxis() &&
+                                   problem.hints().rank() > 1));
+    const bool areExplained = draft.settings.empty() && draft.pitches.empty() &&
+                              std::ranges::all_of(draft.freeSizes, [&](const std::string& size) {
+                                  return isExplained(problem, draft, size);
+                              });
     return integers.size() > mostPlainSizes || !areExplained || failsAssertion || needsWholeTiles ? integers : Names();
 }
 
-Names doubtfulData(const Problem& problem) {
+Names doubtfulData(const Problem& problem, bool followsPointer) {
     Names buffers;
     for (const Argument& argument : problem.signature.arguments) {
-        const bool holdsIntegers = std::ranges::any_of(argument.element.fields, [](const Field& field) { return !isFloat(field.scalar); });
-        const bool isUnknown = (argument.kind == Argument::Kind::Variable && !argument.hasInitializer && argument.isConst) ||
-                               (argument.kind == Argument::Kind::Buffer && !argument.element.isUniform());
-        if (!problem.isGiven(argument.name) && holdsIntegers && (isListed(problem.hints().steeringBuffers, argument.name) || isUnknown))
+        const bool holdsIntegers =
+            std::ranges::any_of(argument.element.fields, [](const Field& field) { return !isFloat(field.scalar); });
+        const bool isUnknown =
+            (argument.kind == Argument::Kind::Variable && !argument.hasInitializer && argument.isConst) ||
+            (argument.kind == Argument::Kind::Buffer && (followsPointer || !argument.element.isUniform()));
+        if (!problem.isGiven(argument.name) && holdsIntegers &&
+            (isListed(problem.hints().steeringBuffers, argument.name) || isUnknown))
             buffers.push_back(argument.name);
     }
     return buffers;
@@ -75,13 +81,17 @@ std::vector<std::string> doubtsAbout(const Problem& problem, const Attempt& atte
     if (!lacksBarrier)
         add(doubts, doubtfulIntegers(problem, attempt));
     const bool splitsBlock = std::ranges::any_of(hints.axes, &KernelHints::Axis::splitsThread);
-    if (!problem.isGiven(field::block) && !draft.isBlockStated && (!doubts.empty() || (splitsBlock && hints.rank() > 1)))
+    const bool leavesTileUnfilled = fault && fault->id == FindingId::UninitializedRead;
+    if (!problem.isGiven(field::block) && !draft.isBlockStated &&
+        (!doubts.empty() || ((splitsBlock || leavesTileUnfilled) && hints.rank() > 1)))
         doubts.emplace_back(field::block);
     if (!problem.isGiven(field::grid) && !draft.isFromSite && !hints.guardsEveryAxis() && !doubts.empty())
         doubts.emplace_back(field::grid);
     if (!isRace || !hints.offsetBuffers.empty())
-        add(doubts, doubtfulData(problem));
-    std::ranges::stable_sort(doubts, {}, [&](const std::string& key) { return std::pair(key.starts_with('<'), problem.argument(key)); });
+        add(doubts,
+            doubtfulData(problem, fault && (fault->id == FindingId::HostPointer || fault->topic == "wild-pointer")));
+    std::ranges::stable_sort(
+        doubts, {}, [&](const std::string& key) { return std::pair(key.starts_with('<'), problem.argument(key)); });
     return doubts;
 }
 } // namespace wb::guess

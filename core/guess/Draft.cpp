@@ -36,8 +36,9 @@ void findSizes(const Problem& problem, Draft& draft) {
         const bool isUsedAsSize = isListed(hints.limits, name) || isListed(hints.multipliers, name);
         // In a flat launch, a depth is more often that of a search.
         const bool isNamedAsSize = names::isSize(name) && (!isFlat || names::axisOf(name) != 2U);
-        const bool isUnusedLetter = name.size() == 1 && !isListed(hints.usedScalars, name);
-        if (!axis && (!(isUsedAsSize || isNamedAsSize || isUnusedLetter) || names::usualSetting(name) || names::isRowLength(name)))
+        const bool isLetter = name.size() == 1 && (name != lowered(name) || !isListed(hints.usedScalars, name));
+        if (!axis &&
+            (!(isUsedAsSize || isNamedAsSize || isLetter) || names::usualSetting(name) || names::isRowLength(name)))
             continue;
         const auto endsAxis = [&](size_t index) {
             return hints.axes[index].blocks && hints.axes[index].blocks->names().contains(name);
@@ -100,7 +101,8 @@ uint64_t usualSize(const KernelHints& hints, size_t place, size_t count, int shr
 uint64_t inWholeTiles(const KernelHints& hints, uint64_t size) {
     uint64_t tile = 1;
     for (size_t axis = 0; axis < 2; ++axis)
-        if (const std::optional<Formula>& step = hints.axes[axis].perBlock; step && !hints.boundOf(axis) && hints.rank() > 1)
+        if (const std::optional<Formula>& step = hints.axes[axis].perBlock;
+            step && !hints.boundOf(axis) && hints.rank() > 1)
             tile = std::max(tile, uint64_t(std::clamp(step->valueFor({}).value_or(1), 1.0, 1024.0)));
     return (size + tile - 1) / tile * tile;
 }
@@ -119,7 +121,8 @@ void guessSizes(const Problem& problem, int shrinking, Draft& draft) {
         const uint64_t size = names::isBatch(name) && draft.sizes.size() > 2
                                   ? 3 + place % 2
                                   : inWholeTiles(hints, usualSize(hints, place, draft.sizes.size(), shrinking));
-        draft.guess(name, std::to_string(size), "It says how much data there is. This much is quick to run and to look at.");
+        draft.guess(name, std::to_string(size),
+                    "It says how much data there is. This much is quick to run and to look at.");
         draft.freeSizes.push_back(name);
     }
 }
@@ -146,7 +149,8 @@ void guessScalar(const Problem& problem, const Argument& argument, Draft& draft)
         const std::optional<double> usual = names::usualSetting(name);
         draft.guess(name, fmt::to_string(usual.value_or(names::isRowLength(name) ? 1 : 2)),
                     usual ? "A usual value for this name." : "Nothing states it.");
-        if (isListed(problem.hints().limits, name) || isListed(problem.hints().multipliers, name) || isListed(problem.hints().offsets, name))
+        if (isListed(problem.hints().limits, name) || isListed(problem.hints().multipliers, name) ||
+            isListed(problem.hints().offsets, name))
             draft.settings.push_back(name);
     }
 }
@@ -175,7 +179,8 @@ void Draft::guess(const std::string& key, std::string text, std::string reason) 
 LaunchSpec Draft::spec(const Problem& problem) const {
     LaunchSpec launch = problem.given;
     launch.kernel = problem.signature.name;
-    std::erase_if(launch.arguments, [&](const auto& entry) { return !problem.argument(entry.first) && !fields.contains(entry.first); });
+    std::erase_if(launch.arguments,
+                  [&](const auto& entry) { return !problem.argument(entry.first) && !fields.contains(entry.first); });
     for (const auto& [key, guess] : fields)
         if (!problem.isGiven(key))
             launch.set(key, guess.text);
@@ -194,12 +199,14 @@ void takeSizesFromBuffers(const Problem& problem, Draft& draft) {
         const auto rowLength = hints.rowLengths.find(buffer.name);
         const std::string width =
             rowLength != hints.rowLengths.end() && rowLength->second.isName() ? rowLength->second.head : draft.sizes[0];
-        if (draft.shapes.contains(buffer.name) && draft.shapes[buffer.name].size() == shape.size() && shape.size() > 1) {
+        if (draft.shapes.contains(buffer.name) && draft.shapes[buffer.name].size() == shape.size() &&
+            shape.size() > 1) {
             for (size_t axis = 0; axis < shape.size(); ++axis)
                 if (isListed(draft.sizes, draft.shapes[buffer.name][axis]))
                     draft.guess(draft.shapes[buffer.name][axis], fmt::format("{}.size{}", buffer.name, axis), reason);
         } else if (draft.sizes.size() == 1 && !shape.empty() && (shape.size() == 1 || hints.multipliers.empty())) {
-            if (hints.multipliers.empty() && !isListed(hints.offsetBuffers, buffer.name) && !names::holdsOffsets(buffer.name))
+            if (hints.multipliers.empty() && !isListed(hints.offsetBuffers, buffer.name) &&
+                !names::holdsOffsets(buffer.name))
                 draft.guess(draft.sizes[0], buffer.name + ".size", reason);
         } else if (shape.size() > 1) {
             const bool hasChannels = shape.size() == 3 && shape[2] <= 4;

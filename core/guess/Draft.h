@@ -32,9 +32,9 @@ struct Draft {
     Guesses fields;
     std::vector<std::string> sizes; ///< The fastest axis first.
     std::vector<std::string> ownSizes;
-    std::vector<std::string> freeSizes; ///< Those sizes that are numbers of our choosing.
-    std::vector<std::string> settings;  ///< Integers that nothing but their names tells us about.
-    std::vector<std::string> pitches;   ///< Those that we took for the distance between rows.
+    std::vector<std::string> freeSizes;                     ///< Those sizes that are numbers of our choosing.
+    std::vector<std::string> settings;                      ///< Integers that nothing but their names tells us about.
+    std::vector<std::string> pitches;                       ///< Those that we took for the distance between rows.
     std::map<std::string, std::vector<std::string>> shapes; ///< Of the buffers that the source gives one.
     std::map<std::string, std::string> contents;            ///< Likewise.
     Integers integers = Integers::Usual;

@@ -33,7 +33,8 @@ std::string rangeOf(const Problem& problem, const Draft& draft, const Argument& 
         range = "ceil(" + problem.hints().boundOf(0)->limit.text() + ")";
     else
         range = draft.sizes.size() == 1 ? draft.sizes[0] : fmt::format("min({}, {})", draft.sizes[0], draft.sizes[1]);
-    const uint32_t bits = 8 * bytesOf(scalarOf(buffer)) - uint32_t(scalarOf(buffer) == Scalar::I8 || scalarOf(buffer) == Scalar::I16);
+    const uint32_t bits =
+        8 * bytesOf(scalarOf(buffer)) - uint32_t(scalarOf(buffer) == Scalar::I8 || scalarOf(buffer) == Scalar::I16);
     if (bits > 16)
         return range;
     const bool isStated = isLookup && lookup->second.range;
@@ -46,7 +47,8 @@ Contents permutationOf(const std::string& range, const char* place) {
     return {.kind = Kind::Formula, .detail = fmt::format("{0}-1-{1}*7919%{0}", count, place)};
 }
 
-std::optional<Filling> integersFor(const Problem& problem, const Draft& draft, const Argument& buffer, bool isForTrial) {
+std::optional<Filling> integersFor(const Problem& problem, const Draft& draft, const Argument& buffer,
+                                   bool isForTrial) {
     const Scalar type = scalarOf(buffer);
     if (isFloat(type) || type == Scalar::Bool)
         return std::nullopt;
@@ -115,7 +117,8 @@ Filling fillingFor(const Problem& problem, const Draft& draft, const Argument& b
     if (std::optional<Filling> integers = integersFor(problem, draft, buffer, false))
         return *integers;
     if (problem.hints().rank() > 1 && canBePicture)
-        return {{Kind::Clouds}, "An input. This picture has no flat area and no symmetry that could hide a wrong index."};
+        return {{Kind::Clouds},
+                "An input. This picture has no flat area and no symmetry that could hide a wrong index."};
     return {{Kind::Random}, "An input."};
 }
 } // namespace wb::guess

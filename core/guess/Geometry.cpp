@@ -18,8 +18,8 @@ std::optional<Guess> statedFlatBlock(const Problem& problem) {
     if (problem.resources.maxThreads > 0)
         return Guess{std::to_string(problem.resources.maxThreads), "From the kernel's __launch_bounds__."};
     for (const auto& [name, value] : hints.constants) {
-        const bool countsThreads = names::hasPart(name, "threads nthreads tpb") || (hints.rank() == 1 && !axis.splitsThread &&
-                                                                                   names::hasPart(name, "block blocksize"));
+        const bool countsThreads = names::hasPart(name, "threads nthreads tpb") ||
+                                   (hints.rank() == 1 && !axis.splitsThread && names::hasPart(name, "block blocksize"));
         const bool countsOther = names::hasPart(name, "items blocks warps elements max") ||
                                  (names::hasPart(name, "per") && !names::hasPart(name, "block"));
         if (countsThreads && !countsOther && value >= 32 && value <= double(problem.mostThreads()))
@@ -33,7 +33,8 @@ std::optional<Guess> statedFlatBlock(const Problem& problem) {
 Guess likelyFlatBlock(const Problem& problem) {
     const KernelHints::Axis& axis = problem.hints().axes[0];
     if (axis.threadsForShared > 0)
-        return {std::to_string(std::min(axis.threadsForShared, problem.mostThreads())), "The shared arrays have room for this many threads."};
+        return {std::to_string(std::min(axis.threadsForShared, problem.mostThreads())),
+                "The shared arrays have room for this many threads."};
     if (axis.threads && !axis.threads->isNumber() && axis.threads->names().size() == 1 && !problem.hints().boundOf(0))
         return {"ceil(" + axis.threads->text() + ")", "A block's threads span one row."};
     return {std::to_string(std::min<uint64_t>(256, problem.mostThreads())), "A usual size."};
@@ -69,12 +70,15 @@ void draftPlanarBlock(const Problem& problem, Draft& draft) {
 }
 
 std::string blocksFor(const Formula& size, const Formula& perBlock) {
-    const bool isWhole = perBlock.is(1) && std::ranges::all_of(size.factors(), [](const Formula& factor) { return factor.parts.empty(); });
+    const bool isWhole = perBlock.is(1) && std::ranges::all_of(size.factors(), [](const Formula& factor) {
+                             return factor.parts.empty();
+                         });
     return (isWhole ? size : Formula::make("ceil", {Formula::make("/", {size, perBlock})})).text();
 }
 
 // For an axis that no guard and no stride ends: a size that has no other use, if there is one.
-std::optional<std::string> spareSize(const Problem& problem, const Draft& draft, size_t axis, const std::vector<std::string>& extents) {
+std::optional<std::string> spareSize(const Problem& problem, const Draft& draft, size_t axis,
+                                     const std::vector<std::string>& extents) {
     const KernelHints& hints = problem.hints();
     if (const std::string own = fmt::format("size_{}", "xyz"[axis]); isListed(draft.ownSizes, own))
         return own;
@@ -124,7 +128,8 @@ Guess gridFromKernel(const Problem& problem, const Draft& draft) {
         if (!extents[axis].empty())
             continue;
         const Formula perBlock = hints.axes[axis].perBlock.value_or(
-            hints.axes[axis].usesThread && hints.rank() > 1 ? Formula::named(fmt::format("block.{}", "xyz"[axis])) : Formula::of(1));
+            hints.axes[axis].usesThread && hints.rank() > 1 ? Formula::named(fmt::format("block.{}", "xyz"[axis]))
+                                                            : Formula::of(1));
         const std::optional<std::string> size = spareSize(problem, draft, axis, extents);
         const bool isFixedSquare = axis < 2 && hints.axes[1 - axis].blocks && hints.axes[1 - axis].blocks->isNumber();
         extents[axis] = size            ? blocksFor(Formula::named(*size), perBlock)

@@ -13,9 +13,10 @@ InferredLaunch inferLaunch(const Signature& signature, const KernelResources& re
     InferredLaunch launch{.sizes = best.draft.sizes,
                           .ownSizes = best.draft.ownSizes,
                           .doubts = doubtsAbout(problem, best),
- .seemsEndless = best.isCutShort};
+                          .seemsEndless = best.isCutShort};
     // If we invented the extents, we make them fit. If the source states them, the run shows the overrun.
-    launch.spec = best.spec(problem, launch.doubts.empty() && !best.fault && best.has(FittedShape::Fit::Overrun));
+    launch.showsOverrun = launch.doubts.empty() && !best.fault && best.has(FittedShape::Fit::Overrun);
+    launch.spec = best.spec(problem, launch.showsOverrun);
     for (const Guesses& guesses : {best.draft.fields, best.buffers})
         for (const auto& [key, guess] : guesses)
             if (!problem.isGiven(key) || best.shapes.contains(key))

@@ -13,9 +13,11 @@ struct InferredLaunch {
     std::vector<std::string> ownSizes;          ///< Fields that are no arguments, such as the launcher's batch size.
     /// The fields that are so much our invention that a fault is more likely theirs than the kernel's.
     std::vector<std::string> doubts;
-    bool seemsEndless = false; ///< No trial came to an end.
+    bool seemsEndless = false;              ///< No trial came to an end.
     std::vector<std::string> fittedBuffers; ///< Those whose extents are ours.
-    Findings findings;                      ///< What the kernel does with launches that its source seems to allow.
+    bool showsOverrun =
+        false;         ///< Their extents were chosen to show an overrun. Otherwise, one means that we misjudged.
+    Findings findings; ///< What the kernel does with launches that its source seems to allow.
 };
 
 /// Guesses what `given` leaves open: from the file's own launch, from the kernel's code, and then by trials.

@@ -33,13 +33,17 @@ public:
             return m_result;
         const bool isDoubtful = !doubtsAbout(m_problem, first).empty();
         // Fewer turns of a loop, or fewer warps, would only hide a missing barrier.
-        const bool isAboutBarriers = first.fault && first.fault->id != FindingId::Misaligned && first.fault->id != FindingId::Assert &&
-                                     first.fault->id != FindingId::OutOfBounds && !first.isCutShort && !isAboutBuffer(*first.fault);
+        const bool isAboutBarriers =
+            first.fault && first.fault->id != FindingId::Misaligned && first.fault->id != FindingId::Assert &&
+            first.fault->id != FindingId::OutOfBounds && !first.isCutShort && !isAboutBuffer(*first.fault);
         const bool variesBlock = first.badness() >= faulty || (first.hasHoles && !first.draft.isFromSite);
-        const Variations blocks = variesBlock && (isDoubtful || !isAboutBarriers || !first.draft.isBlockStated) ? otherBlocks() : Variations();
+        const Variations blocks = variesBlock && (isDoubtful || !isAboutBarriers || !first.draft.isBlockStated)
+                                      ? otherBlocks()
+                                      : Variations();
         const Variations sizes = isDoubtful || !isAboutBarriers ? otherSizes() : Variations();
         const bool isAboutBlock = first.fault && !isAboutBuffer(*first.fault);
-        for (const Variations& variations : {isAboutBlock ? blocks : sizes, isAboutBlock ? sizes : blocks, otherIntegers(), otherSettings()})
+        for (const Variations& variations :
+             {isAboutBlock ? blocks : sizes, isAboutBlock ? sizes : blocks, otherIntegers(), otherSettings()})
             tryEach(variations, Draft(m_result.best.draft));
         for (const Variation& block : blocks)
             if (m_result.best.badness() >= faulty)
@@ -54,7 +58,8 @@ private:
 
     Attempt smallEnough() {
         Attempt tried = attempt(m_problem, draftFor(m_problem, 0));
-        for (int shrinking = 1; shrinking <= mostShrinking && (tried.isCutShort || tried.work > mostWork); ++shrinking) {
+        for (int shrinking = 1; shrinking <= mostShrinking && (tried.isCutShort || tried.work > mostWork);
+             ++shrinking) {
             shrinking += int(tried.isCutShort || tried.work > 16 * mostWork);
             Draft smaller = draftFor(m_problem, shrinking);
             if (smaller.spec(m_problem).arguments == tried.draft.spec(m_problem).arguments)
@@ -87,7 +92,8 @@ private:
     void tryEach(const Variations& variations, const Draft& base) {
         for (const Variation& variation : variations) {
             const int badness = m_result.best.badness();
-            if (badness == 0 || m_timeouts >= mostTimeouts || m_tried.size() >= size_t(badness >= faulty ? mostTrials : mostTrialsWithoutFault))
+            if (badness == 0 || m_timeouts >= mostTimeouts ||
+                m_tried.size() >= size_t(badness >= faulty ? mostTrials : mostTrialsWithoutFault))
                 return;
             Draft draft = varied(base, variation);
             const LaunchSpec spec = draft.spec(m_problem);
@@ -108,11 +114,14 @@ private:
         Variations variations;
         if (m_problem.isGiven(field::block) || m_result.first.draft.isFromSite || !hints.axes[0].usesThread)
             return variations;
-        const std::string_view blocks = hints.axes[2].usesThread   ? "8,8,8 4,4,4 32,4,2"
-                                        : hints.axes[1].usesThread ? "16,16 32,8 32,32 8,8 32,4 16,8 32,16 128,4 32,2 32,1"
-                                                                   : "256 128 64 32 512 1024";
+        const std::string_view blocks = hints.axes[2].usesThread ? "8,8,8 4,4,4 32,4,2"
+                                        : hints.axes[1].usesThread
+                                            ? "16,16 32,8 32,32 8,8 32,4 16,8 32,16 128,4 32,2 32,1"
+                                            : "256 128 64 32 512 1024";
         for (const std::string_view block : split(blocks, ' '))
-            variations.push_back({{{field::block, {replaced(block, ",", ", "), "The kernel fits this block, and not the first that was tried."}}}});
+            variations.push_back(
+                {{{field::block,
+                   {replaced(block, ",", ", "), "The kernel fits this block, and not the first that was tried."}}}});
         return variations;
     }
 
@@ -132,10 +141,13 @@ private:
         if (const std::optional<LaunchSite>& site = m_problem.signature.site)
             for (const LaunchSite::Size& size : site->sizes)
                 if (size.stated && *size.stated <= 4096 && isListed(sizes, size.name))
-                    variations.push_back({{{size.name, {Formula::of(*size.stated).text(), "As the host code states. The kernel does not fit less."}}}});
+                    variations.push_back({{{size.name,
+                                            {Formula::of(*size.stated).text(),
+                                             "As the host code states. The kernel does not fit less."}}}});
         for (const std::string& size : sizes)
-            if ((isListed(m_problem.hints().multipliers, size) || isListed(m_problem.hints().limits, size)) && sizes.size() <= 3 &&
- std::ranges::count(wordsIn(m_result.first.draft.fields.at(field::block).text), size) == 0)
+            if ((isListed(m_problem.hints().multipliers, size) || isListed(m_problem.hints().limits, size)) &&
+                sizes.size() <= 3 &&
+                std::ranges::count(wordsIn(m_result.first.draft.fields.at(field::block).text), size) == 0)
                 variations.push_back({{{size, {"block.x", "The kernel fits only if a block has a thread for each."}}}});
         if (sizes.size() > 1)
             addAll(sizes.size() <= 3 ? std::vector{64, 128, 256} : std::vector{4, 8, 32, 128}, false);
@@ -149,7 +161,8 @@ private:
 
     Variations otherIntegers() const {
         const bool guessesIntegers = std::ranges::any_of(m_problem.signature.arguments, [&](const Argument& argument) {
-            return argument.kind == Argument::Kind::Buffer && !isFloat(argument.element.fields[0].scalar) && !m_problem.isGiven(argument.name);
+            return argument.kind == Argument::Kind::Buffer && !isFloat(argument.element.fields[0].scalar) &&
+                   !m_problem.isGiven(argument.name);
         });
         if (!guessesIntegers || m_result.best.badness() < faulty)
             return {};
@@ -160,7 +173,8 @@ private:
         Variations variations;
         for (const std::string& setting : m_result.first.draft.settings)
             for (const char* value : {"1", "0", "32"})
-                variations.push_back({{{setting, {value, "The kernel fits this value, and not the first that was tried."}}}});
+                variations.push_back(
+                    {{{setting, {value, "The kernel fits this value, and not the first that was tried."}}}});
         return variations;
     }
 
@@ -176,9 +190,14 @@ SearchResult search(const Problem& problem) {
     // The buffers must fit even so, or the run would show their overrun in the place of the fault. And a reach that no
     // size explains may be only that of the blocks that ran.
     Attempt& best = result.best;
-    if (!best.isCutShort && (best.fault || (best.isSample && best.has(FittedShape::Fit::Loose))))
-        if (Attempt whole = attempt(problem, best.draft, LaunchOptions::Trial::Thorough); !whole.isCutShort)
-            best = std::move(whole);
+    if (best.isCutShort || !(best.fault || (best.isSample && best.has(FittedShape::Fit::Loose))))
+        return result;
+    Attempt whole = attempt(problem, best.draft, LaunchOptions::Trial::Thorough);
+    if (whole.hasStarted && (best.fault || !whole.isCutShort)) {
+        whole.isCutShort = false;
+        whole.fault = best.fault ? best.fault : whole.fault;
+        best = std::move(whole);
+    }
     return result;
 }
 

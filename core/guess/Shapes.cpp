@@ -175,10 +175,14 @@ std::optional<FittedShape> ShapeFitter::overrun(const Argument& buffer, const Fo
                                   });
     std::vector<Extents> near;
     for (const Extents& candidate : candidates) {
-        // Spare threads overrun by up to a block. If the grid has nothing to do with the sizes, only a loop can, by one.
-        const double margin = !gridFollowsSizes ? 1 : candidate.size() > 1 ? valueOf(candidate.back()) * widestHalo : threads;
+        // Spare threads overrun by up to a block. If the grid has nothing to do with the sizes, only a loop can, by
+        // one.
+        const double margin = !gridFollowsSizes      ? 1
+                              : candidate.size() > 1 ? valueOf(candidate.back()) * widestHalo
+                                                     : threads;
         const double count = countOf(candidate);
-        const bool isOfSpareThreads = reached == valueOf("grid.x*block.x") || m_problem.isGiven(candidate.back()) || m_problem.isGiven(field::grid);
+        const bool isOfSpareThreads = reached == valueOf("grid.x*block.x") || m_problem.isGiven(candidate.back()) ||
+                                      m_problem.isGiven(field::grid);
         if (reached <= count + std::min(margin, isOfSpareThreads ? std::max(count / 2, threads) : count / 4))
             near.push_back(candidate);
     }
@@ -186,11 +190,12 @@ std::optional<FittedShape> ShapeFitter::overrun(const Argument& buffer, const Fo
     if (!implied)
         return std::nullopt;
     const double more = reached - countOf(*implied);
-    const Extents padded = implied->size() == 1 ? Extents{fmt::format("{}+{}", implied->front(), more)} : inRows(buffer, reached);
+    const Extents padded =
+        implied->size() == 1 ? Extents{fmt::format("{}+{}", implied->front(), more)} : inRows(buffer, reached);
     if (!use.written && hints.mentionsPadding)
         return FittedShape{.fit = Fit::Sizes, .extents = padded};
-    const bool isHalo = !use.written && implied->size() == 1 && more <= widestHalo && !m_problem.isGiven(implied->front()) &&
-                        reached != valueOf("grid.x*block.x");
+    const bool isHalo = !use.written && implied->size() == 1 && more <= widestHalo &&
+                        !m_problem.isGiven(implied->front()) && reached != valueOf("grid.x*block.x");
     return FittedShape{.fit = isHalo ? Fit::Halo : Fit::Overrun, .extents = padded, .implied = *implied};
 }
 

@@ -34,10 +34,12 @@ private:
     std::vector<Extents> products(const Argument& buffer) const;
     std::vector<Extents> paddedSizes(const Argument& buffer) const;
     std::vector<Extents> geometries() const;
-    std::optional<Extents> nearest(const std::vector<Extents>& candidates, double lowest, double highest, double reached);
+    std::optional<Extents> nearest(const std::vector<Extents>& candidates, double lowest, double highest,
+                                   double reached);
     std::optional<Extents> withComponents(const std::vector<Extents>& bases, double reached);
     Extents inRows(const Argument& buffer, double reached);
-    std::optional<FittedShape> overrun(const Argument& buffer, const Footprint& use, const std::vector<Extents>& candidates, double reached);
+    std::optional<FittedShape> overrun(const Argument& buffer, const Footprint& use,
+                                       const std::vector<Extents>& candidates, double reached);
     FittedShape fitCount(const Argument& buffer, const Footprint& use, double reached, bool isSample);
 
     const Problem& m_problem;

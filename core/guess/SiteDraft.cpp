@@ -17,18 +17,21 @@ std::vector<std::string> textsOf(const std::vector<Formula>& formulas) {
 std::vector<Formula> extentsOf(const LaunchSite::Array& array, const Argument& buffer) {
     if (!array.bytes)
         return array.extents;
-    const Formula count = quotientOf(*array.bytes, Formula::of(double(buffer.element.bytes * countOf(buffer.innerShape))));
+    const Formula count =
+        quotientOf(*array.bytes, Formula::of(double(buffer.element.bytes * countOf(buffer.innerShape))));
     const bool isWhole = count.head != "/" && count.number == std::floor(count.number);
     std::vector<Formula> extents = !isWhole ? std::vector<Formula>() : count.factors();
     // `3 * n` is n triples more often than three rows.
-    std::ranges::stable_partition(extents, [](const Formula& extent) { return !extent.isNumber() || extent.number > 4; });
+    std::ranges::stable_partition(extents,
+                                  [](const Formula& extent) { return !extent.isNumber() || extent.number > 4; });
     return extents;
 }
 
 class SiteReader {
 public:
     SiteReader(const Problem& problem, const LaunchSite& site, Draft& draft)
-        : m_problem(problem), m_site(site), m_draft(draft), m_where(fmt::format("the launch on line {}", site.location.line)) {}
+        : m_problem(problem), m_site(site), m_draft(draft),
+          m_where(fmt::format("the launch on line {}", site.location.line)) {}
 
     void read(int shrinking) {
         const bool hasAccessors = std::ranges::any_of(m_problem.signature.arguments, &Argument::rank);
@@ -49,7 +52,8 @@ public:
             takeScalar(name, formula, numbers);
         if (!m_site.block.empty())
             takeBlock();
-        if (m_site.sharedBytes && !m_site.sharedBytes->is(0) && (!m_problem.isGiven(field::block) || followsBlock(*m_site.sharedBytes)))
+        if (m_site.sharedBytes && !m_site.sharedBytes->is(0) &&
+            (!m_problem.isGiven(field::block) || followsBlock(*m_site.sharedBytes)))
             m_draft.guess(field::shared, m_site.sharedBytes->text(), "As in " + m_where + ".");
         if (!m_site.grid.empty())
             takeGrid();
@@ -91,7 +95,8 @@ private:
             const Argument* buffer = m_problem.argument(name);
             if (!buffer || buffer->kind != Argument::Kind::Buffer)
                 continue;
-            if (const std::vector<Formula> extents = extentsOf(array, *buffer); !extents.empty() && isKnown(productOf(extents)))
+            if (const std::vector<Formula> extents = extentsOf(array, *buffer);
+                !extents.empty() && isKnown(productOf(extents)))
                 m_draft.shapes[name] = textsOf(extents);
             if (!array.contents.empty())
                 m_draft.contents[name] = array.contents;
@@ -133,7 +138,9 @@ private:
         if (size.stated == value)
             m_draft.guess(size.name, text, "As stated for " + m_where + ".");
         else if (size.stated)
-            m_draft.guess(size.name, text, fmt::format("It is {} for {}. Less is quicker to run and to look at.", *size.stated, m_where));
+            m_draft.guess(
+                size.name, text,
+                fmt::format("It is {} for {}. Less is quicker to run and to look at.", *size.stated, m_where));
         else
             m_draft.guess(size.name, text, fmt::format("A small value that suits {}.", m_where));
         if (size.stated != value)
@@ -147,7 +154,8 @@ private:
         const Scalar type = scalar->element.fields[0].scalar;
         std::array<std::byte, 8> bytes{};
         if (storeScalar(type, bytes.data(), formula.valueFor(numbers).value_or(0)))
-            m_draft.guess(name, formula.isNumber() ? formatScalar(type, formula.number) : formula.text(), "As in " + m_where + ".");
+            m_draft.guess(name, formula.isNumber() ? formatScalar(type, formula.number) : formula.text(),
+                          "As in " + m_where + ".");
     }
 
     void takeBlock() {
@@ -188,12 +196,15 @@ void draftFromSite(const Problem& problem, const LaunchSite& site, int shrinking
     LaunchSite usable = site;
     const auto isUnstated = [&](const std::string& name) {
         const auto size = std::ranges::find(site.sizes, name, &LaunchSite::Size::name);
-        return size != site.sizes.end() && !size->stated && !problem.argument(name) && !productOf(site.grid).names().contains(name);
+        return size != site.sizes.end() && !size->stated && !problem.argument(name) &&
+               !productOf(site.grid).names().contains(name);
     };
     std::erase_if(usable.scalars, [&](const auto& entry) {
         return isPitch(problem.hints(), entry.first) && std::ranges::any_of(entry.second.names(), isUnstated);
     });
-    if (site.sharedBytes && std::ranges::any_of(site.sharedBytes->names(), [&](const std::string& name) { return isUnstated(name) && !productOf(site.block).names().contains(name); }))
+    if (site.sharedBytes && std::ranges::any_of(site.sharedBytes->names(), [&](const std::string& name) {
+            return isUnstated(name) && !productOf(site.block).names().contains(name);
+        }))
         usable.sharedBytes.reset();
     SiteReader(problem, usable, draft).read(shrinking);
 }

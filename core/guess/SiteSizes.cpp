@@ -14,7 +14,8 @@ constexpr int broken = 100; ///< What a launch that cannot start costs, beside 1
 
 class Solver {
 public:
-    Solver(const Problem& problem, const LaunchSite& site, const Numbers& known) : m_problem(problem), m_site(site), m_numbers(known) {
+    Solver(const Problem& problem, const LaunchSite& site, const Numbers& known)
+        : m_problem(problem), m_site(site), m_numbers(known) {
         for (const Size& size : site.sizes)
             if (!known.contains(size.name))
                 m_open.push_back(&size);
@@ -36,17 +37,20 @@ private:
     // A size that only counts blocks, such as a batch, can be very small.
     bool countsBlocks(const Size& size) const {
         const bool isMultiplier = isListed(m_problem.hints().multipliers, size.name);
-        return (names::isBatch(size.name) && m_site.sizes.size() > 2) || std::ranges::any_of(m_site.grid, [&](const Formula& axis) {
-            return (!isMultiplier || axis.head == "*") && std::ranges::count(axis.factors(), Formula::named(size.name)) > 0 &&
-                   (axis.factors().size() == 1 || size.name.size() > 1 || !isMultiplier);
-        });
+        return (names::isBatch(size.name) && m_site.sizes.size() > 2) ||
+               std::ranges::any_of(m_site.grid, [&](const Formula& axis) {
+                   return (!isMultiplier || axis.head == "*") &&
+                          std::ranges::count(axis.factors(), Formula::named(size.name)) > 0 &&
+                          (axis.factors().size() == 1 || size.name.size() > 1 || !isMultiplier);
+               });
     }
 
     void start() {
         std::vector<const Size*> counts;
         std::vector<const Size*> lengths;
         for (const Size* size : m_open) {
-            const std::optional<double> setting = m_problem.argument(size->name) ? names::usualSetting(size->name) : std::nullopt;
+            const std::optional<double> setting =
+                m_problem.argument(size->name) ? names::usualSetting(size->name) : std::nullopt;
             if (size->stated || setting)
                 m_numbers[size->name] = size->stated ? *size->stated : setting.value_or(1);
             else if (isInBlock(*size))
@@ -56,7 +60,8 @@ private:
         }
         constexpr std::array fewCounts{2, 3, 1};
         for (size_t place = 0; place < counts.size(); ++place)
-            m_numbers[counts[place]->name] = counts.size() == 1 && lengths.size() < 3 ? 48 : fewCounts[place % fewCounts.size()];
+            m_numbers[counts[place]->name] =
+                counts.size() == 1 && lengths.size() < 3 ? 48 : fewCounts[place % fewCounts.size()];
         constexpr std::array many{64, 32, 16, 8};
         constexpr std::array few{256, 128, 64};
         const size_t total = lengths.size() + counts.size();
@@ -70,7 +75,8 @@ private:
     double valueOf(const Formula& formula, double otherwise) const {
         Numbers numbers = m_numbers;
         for (size_t axis = 0; axis < m_site.block.size(); ++axis)
-            numbers.try_emplace(fmt::format("block.{}", "xyz"[axis]), m_site.block[axis].valueFor(m_numbers).value_or(1));
+            numbers.try_emplace(fmt::format("block.{}", "xyz"[axis]),
+                                m_site.block[axis].valueFor(m_numbers).value_or(1));
         return formula.valueFor(numbers).value_or(otherwise);
     }
 
@@ -90,12 +96,15 @@ private:
         for (const Formula& axis : m_site.block)
             total += remaindersIn(axis);
         if (m_site.sharedBytes)
-            total += 10 * int(valueOf(*m_site.sharedBytes, 0) + m_problem.resources.sharedBytes > hardware::defaultSharedBytes);
+            total += 10 * int(valueOf(*m_site.sharedBytes, 0) + m_problem.resources.sharedBytes >
+                              hardware::defaultSharedBytes);
         for (const Formula& condition : m_site.conditions)
             total += 10 * int(valueOf(condition, 1) == 0);
         for (const auto& [name, formula] : m_site.scalars)
             if (const Argument* scalar = m_problem.argument(name); scalar && !isFloat(scalar->element.fields[0].scalar))
-                total += 10 * int(!formula.isNumber() && valueOf(formula, 1) < 1) + int(formula.head == "floor" && formula.parts[0].head == "/" && formula.parts[0].parts[0].isName() && remaindersIn(formula) > 0);
+                total += 10 * int(!formula.isNumber() && valueOf(formula, 1) < 1) +
+                         int(formula.head == "floor" && formula.parts[0].head == "/" &&
+                             formula.parts[0].parts[0].isName() && remaindersIn(formula) > 0);
         return total;
     }
 
@@ -108,7 +117,8 @@ private:
                     continue;
                 double& number = m_numbers[size->name];
                 const double first = std::max(number, 1.0);
-                std::vector<double> usual{1, 2, 4, 8, 16, 32, 64, 96, 128, 192, 256, 384, 512, 768, 1024, 2048, 4096, 8192, 16384};
+                std::vector<double> usual{1,   2,   4,   8,   16,   32,   64,   96,   128,  192,
+                                          256, 384, 512, 768, 1024, 2048, 4096, 8192, 16384};
                 std::ranges::stable_sort(usual, {}, [&](double value) { return std::fabs(std::log(value / first)); });
                 int least = cost();
                 for (const double value : usual) {
@@ -127,7 +137,8 @@ private:
         for (const auto& [name, array] : m_site.arrays) {
             const Argument* buffer = m_problem.argument(name);
             const double elementBytes = buffer ? buffer->element.bytes : sizeof(float);
-            elements += valueOf(productOf(array.extents), 0) + valueOf(array.bytes.value_or(Formula()), 0) / elementBytes;
+            elements +=
+                valueOf(productOf(array.extents), 0) + valueOf(array.bytes.value_or(Formula()), 0) / elementBytes;
         }
         for (const auto& [name, formula] : m_site.scalars)
             if (isListed(m_problem.hints().limits, name) && !formula.isNumber())
@@ -149,12 +160,16 @@ private:
             std::erase_if(candidates, [&](const Size* size) {
                 return isInBlock(*size) || (size->isFixed && m_numbers.at(size->name) <= 1024);
             });
-            const auto isBatch = [&](const Size* size) { return size->stated.value_or(m_numbers.at(size->name)) <= 16 || countsBlocks(*size); };
+            const auto isBatch = [&](const Size* size) {
+                return size->stated.value_or(m_numbers.at(size->name)) <= 16 || countsBlocks(*size);
+            };
             while (load() > budget && !candidates.empty()) {
                 const Size* largest = *std::ranges::max_element(candidates, {}, [&](const Size* size) {
                     return m_numbers.at(size->name) * (isBatch(size) ? 64 : 1);
                 });
-                if (!halve(*largest, isBatch(largest) ? std::min(shortest, largest->stated.value_or(0) > 16 ? 32.0 : 2.0) : shortest))
+                if (!halve(*largest, isBatch(largest)
+                                         ? std::min(shortest, largest->stated.value_or(0) > 16 ? 32.0 : 2.0)
+                                         : shortest))
                     std::erase(candidates, largest);
             }
         }
@@ -171,6 +186,10 @@ private:
         const bool isWorse = cost() >= before + 10 || (cost() > before && std::fmod(whole, 2) == 0 && whole <= 1024);
         if (number < shortest || number >= whole || isWorse || load() > 0.95 * loadBefore)
             number = whole;
+        for (const Size* other : m_open) // sizes that the host makes equal may have to be
+            if (size.stated && other->stated == size.stated && m_numbers[other->name] == whole && !other->isFixed &&
+                !isInBlock(*other))
+                m_numbers[other->name] = number;
         return number < whole;
     }
 
@@ -186,6 +205,7 @@ Numbers sizesFor(const Problem& problem, const LaunchSite& site, const Numbers& 
 }
 
 bool isAllowed(const LaunchSite& site, const Numbers& numbers) {
-    return std::ranges::none_of(site.conditions, [&](const Formula& condition) { return condition.valueFor(numbers) == 0.0; });
+    return std::ranges::none_of(site.conditions,
+                                [&](const Formula& condition) { return condition.valueFor(numbers) == 0.0; });
 }
 } // namespace wb::guess

@@ -35,8 +35,13 @@ Value listOf(const std::vector<Value>& items) {
 
 // Grids that are sized by the device get a small one.
 Value propertyOr(const Value& object, const std::string& member) {
-    static const Numbers properties{{"multiProcessorCount", 4}, {"maxThreadsPerMultiProcessor", 2048}, {"maxThreadsPerBlock", 1024},
-                                    {"warpSize", 32}, {"sharedMemPerBlock", 49152}, {"major", 8}, {"minor", 0}};
+    static const Numbers properties{{"multiProcessorCount", 4},
+                                    {"maxThreadsPerMultiProcessor", 2048},
+                                    {"maxThreadsPerBlock", 1024},
+                                    {"warpSize", 32},
+                                    {"sharedMemPerBlock", 49152},
+                                    {"major", 8},
+                                    {"minor", 0}};
     if (member == "maxGridSize")
         return listOf({Value::of(INT32_MAX), Value::of(UINT16_MAX), Value::of(UINT16_MAX)});
     return properties.contains(member) ? Value::of(properties.at(member)) : object.member(member);
@@ -133,10 +138,12 @@ private:
         const Tokens type = inside(m_tokens, m_at);
         const size_t after = m_at + type.size() + 2;
         if (type.empty() || after >= m_tokens.size() || !type[0].isWord || m_frame.m_variables.contains(type[0].text) ||
-            !std::ranges::all_of(type, [](const Token& token) { return token.isWord || isOneOf(token.text, ":: * < >"); }))
+            !std::ranges::all_of(type,
+                                 [](const Token& token) { return token.isWord || isOneOf(token.text, ":: * < >"); }))
             return false;
-        return type.back() == "*" || isOneOf(type.back().text, integerTypes) || isOneOf(type.back().text, "float double") ||
-               m_tokens[after].isWord || m_tokens[after] == "(" || parseLiteral(m_tokens[after].text);
+        return type.back() == "*" || isOneOf(type.back().text, integerTypes) ||
+               isOneOf(type.back().text, "float double") || m_tokens[after].isWord || m_tokens[after] == "(" ||
+               parseLiteral(m_tokens[after].text);
     }
 
     Value unary() {
@@ -210,9 +217,11 @@ private:
         const Token& word = m_tokens[last];
         if (next() != "(" && next() != "{") {
             const Program& program = m_frame.m_reading.program;
-            const bool isMember = last > first && program.isGlobalName(m_tokens[first].text) && !program.enumerator(word.text);
+            const bool isMember =
+                last > first && program.isGlobalName(m_tokens[first].text) && !program.enumerator(word.text);
             const std::string owner = isMember ? m_frame.typeIn(m_tokens.subspan(first, last - first - 1)) : "";
-            const std::optional<double> constant = owner.empty() ? std::nullopt : program.memberConstant(fmt::format("{}::{}", owner, word.text));
+            const std::optional<double> constant =
+                owner.empty() ? std::nullopt : program.memberConstant(fmt::format("{}::{}", owner, word.text));
             return constant ? Value::of(*constant) : m_frame.lookUp(word.text);
         }
         const Tokens list = takeBracket();
@@ -253,7 +262,8 @@ Value Frame::lookUp(std::string_view name) {
         value = stored(global->first, {}, outside.evaluate(*body));
     else if (const std::optional<double> number = program.enumerator(name))
         value = Value::of(*number);
-    else if (const std::optional<Tokens> declaration = program.variable(name); declaration && outside.run(*declaration) == Flow::Next)
+    else if (const std::optional<Tokens> declaration = program.variable(name);
+             declaration && outside.run(*declaration) == Flow::Next)
         value = outside.m_variables[global->first];
     else if (name == "INFINITY" || name == "warpSize")
         value = name == "warpSize" ? Value::of(32) : Value::of(INFINITY, true);
@@ -288,9 +298,11 @@ std::string Frame::typeIn(Tokens type) const {
         const Token& token = type[at];
         const auto alias = m_types.find(token.text);
         const bool isQualified = (at > 0 && type[at - 1] == "::") || (at + 1 < type.size() && type[at + 1] == "::");
-        const bool isKeyword = isOneOf(token.text, integerTypes) || isOneOf(token.text, "float double bool signed const true false");
-        if (alias != m_types.end() ? alias->second.empty()
-                                   : token.isWord && !isQualified && !isKeyword && !m_reading.program.isGlobalName(token.text))
+        const bool isKeyword =
+            isOneOf(token.text, integerTypes) || isOneOf(token.text, "float double bool signed const true false");
+        if (alias != m_types.end()
+                ? alias->second.empty()
+                : token.isWord && !isQualified && !isKeyword && !m_reading.program.isGlobalName(token.text))
             return {};
         text += at > 0 && token.isWord && type[at - 1].isWord ? " " : "";
         text += alias != m_types.end() ? alias->second : token.text;
@@ -317,7 +329,8 @@ std::optional<Value> Frame::callOfLibrary(std::string_view name, Tokens list, co
     const std::string first = arguments[0].origin();
     if (contains(plain, "assert") || isOneOf(name, "TORCH_CHECK AT_CHECK")) {
         knowledge.require(arguments[0]);
-    } else if (isOneOf(name, "cudaMalloc cudaMallocManaged cudaMallocAsync cudaMallocHost cudaHostAlloc") && arguments.size() > 1) {
+    } else if (isOneOf(name, "cudaMalloc cudaMallocManaged cudaMallocAsync cudaMallocHost cudaHostAlloc") &&
+               arguments.size() > 1) {
         if (!first.empty())
             knowledge.origins[first].array = {.bytes = arguments[1].formula};
     } else if (name.starts_with("cudaMemset") && arguments.size() > 2) {
@@ -333,11 +346,13 @@ std::optional<Value> Frame::callOfLibrary(std::string_view name, Tokens list, co
         return vector;
     } else if (isOneOf(replaced(name, "_like", ""), "empty zeros ones full rand randn")) {
         return tensor(name, arguments);
-    } else if (isOneOf(plain, "ceil_div ceildiv divup cdiv") && arguments.size() == 2 && !m_reading.program.functionNamed(name)) {
+    } else if (isOneOf(plain, "ceil_div ceildiv divup cdiv") && arguments.size() == 2 &&
+               !m_reading.program.functionNamed(name)) {
         return applied("/", applied("-", applied("+", arguments[0], arguments[1]), Value::of(1)), arguments[1]);
     } else {
         for (const Tokens item : itemsOf(list)) // it may set what it is given the address of
-            if (item.size() == 2 && item[0] == "&" && m_variables.contains(item[1].text) && lookUp(item[1].text).members.empty())
+            if (item.size() == 2 && item[0] == "&" && m_variables.contains(item[1].text) &&
+                lookUp(item[1].text).members.empty())
                 assign(item.subspan(1), {});
         return mathFunction(std::string(name), arguments);
     }
@@ -384,9 +399,11 @@ Value Frame::call(std::string_view name, Tokens whole, const std::vector<Value>&
     const Function* helper = m_reading.program.functionNamed(name);
     if (!helper) // as __float2half does
         return arguments.size() == 1 && arguments[0].isReal && name.starts_with("__") ? arguments[0] : Value();
-    const std::vector<Tokens> given = itemsOf(inside(whole, size_t(std::ranges::find(whole, "(", &Token::text) - whole.begin()) % whole.size()));
+    const std::vector<Tokens> given =
+        itemsOf(inside(whole, size_t(std::ranges::find(whole, "(", &Token::text) - whole.begin()) % whole.size()));
     Frame frame(m_reading, m_depth + 1);
-    const bool isFollowed = m_depth < deepestCall && helper->body.size() <= longestHelper && !containsToken(helper->body, "<<<");
+    const bool isFollowed =
+        m_depth < deepestCall && helper->body.size() <= longestHelper && !containsToken(helper->body, "<<<");
     if (isFollowed) {
         const size_t conditions = m_reading.knowledge.conditions.size();
         frame.enter(*helper, this, whole);

@@ -17,7 +17,8 @@ class Frame {
 public:
     explicit Frame(Reading& reading, int depth = 0) : m_reading(reading), m_depth(depth) {}
 
-    /// `call` begins at the function's name, and is in the caller's frame. Without a caller, the parameters are unknown.
+    /// `call` begins at the function's name, and is in the caller's frame. Without a caller, the parameters are
+    /// unknown.
     void enter(const Function& function, Frame* caller, Tokens call);
     /// Stops before the statement that holds `target`. Tells whether it got there.
     bool runTo(Tokens statements, const Token* target);

@@ -44,7 +44,7 @@ void Program::add(const UserFile& file, Tokens declaration) {
                                .templateParameters = header > 2 ? declaration.subspan(2, header - 3) : Tokens(),
                                .parameters = inside(declaration, *open),
                                .body = inside(rest, body),
- .isKernel = containsToken(declaration.first(*open), "__global__")});
+                               .isKernel = containsToken(declaration.first(*open), "__global__")});
 }
 
 bool Program::isConstantMacro(std::string_view name, int depth) const {
@@ -59,7 +59,8 @@ bool Program::isConstantMacro(std::string_view name, int depth) const {
 }
 
 const Function* Program::functionNamed(std::string_view name, bool isKernel) const {
-    const auto found = std::ranges::find_if(m_functions, [&](const Function& function) { return function.name == name && function.isKernel == isKernel; });
+    const auto found = std::ranges::find_if(
+        m_functions, [&](const Function& function) { return function.name == name && function.isKernel == isKernel; });
     return found != m_functions.end() ? &*found : nullptr;
 }
 
@@ -115,7 +116,8 @@ std::optional<size_t> templateArgumentsEnd(Tokens tokens, size_t open) {
     const std::optional<size_t> close = closingAngle(tokens, open);
     if (!close || containsToken(tokens.subspan(open, *close - open), "&&"))
         return std::nullopt;
-    return *close + 1 == tokens.size() || isOneOf(tokens[*close + 1].text, "( :: <<< { , ) ; * &") ? close : std::nullopt;
+    return *close + 1 == tokens.size() || isOneOf(tokens[*close + 1].text, "( :: <<< { , ) ; * &") ? close
+                                                                                                   : std::nullopt;
 }
 
 std::vector<Tokens> itemsOf(Tokens list) {
@@ -152,7 +154,7 @@ std::vector<Parameter> parametersIn(Tokens list) {
     for (size_t at = 0; at <= list.size() && !list.empty(); ++at) {
         if (at < list.size() && list[at] != ",") {
             const bool isInitialized = containsToken(list.subspan(begin, at - begin), "=");
-            at = isOneOf(list[at].text, "( [ {")    ? closingBracket(list, at)
+            at = isOneOf(list[at].text, "( [ {")     ? closingBracket(list, at)
                  : list[at] == "<" && !isInitialized ? closingAngle(list, at).value_or(at)
                                                      : templateArgumentsEnd(list, at).value_or(at);
             continue;

@@ -78,7 +78,8 @@ Value applied(std::string_view op, const Value& left, const Value& right) {
     if (!left.formula || !right.formula || left.formula->nodes() + right.formula->nodes() > largestFormula)
         return {};
     const bool isReal = left.isReal || right.isReal;
-    return {.formula = formulaOf(op, *left.formula, *right.formula, isReal), .isReal = isReal && isOneOf(op, "+ - * /")};
+    return {.formula = formulaOf(op, *left.formula, *right.formula, isReal),
+            .isReal = isReal && isOneOf(op, "+ - * /")};
 }
 
 Value converted(Value value, bool toReal) {

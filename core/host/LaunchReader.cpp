@@ -36,7 +36,9 @@ std::vector<Mention> pathTo(const Program& program, const Mention& launch) {
     std::vector<Mention> path{launch};
     while (path.size() <= mostCallers) {
         const std::vector<Mention> mentions = mentionsOf(program, path.front().within->name);
-        const auto call = std::ranges::find_if(mentions, [&](const Mention& mention) { return mention.within != path.front().within && mention.isFollowedBy("("); });
+        const auto call = std::ranges::find_if(mentions, [&](const Mention& mention) {
+            return mention.within != path.front().within && mention.isFollowedBy("(");
+        });
         if (call == mentions.end())
             break;
         path.insert(path.begin(), *call);
@@ -65,8 +67,10 @@ std::optional<WrittenLaunch> runtimeLaunch(const Mention& name) {
     size_t call = name.at;
     while (call > 0 && !body[call].text.starts_with("cudaLaunch") && body[call] != ";")
         --call;
-    const std::vector<Tokens> items = body[call].text.starts_with("cudaLaunch") ? itemsOf(inside(body, call + 1)) : std::vector<Tokens>();
-    if (items.size() < 4 || items[3].empty() || !isOneOf(body[call].text, "cudaLaunchKernel cudaLaunchCooperativeKernel"))
+    const std::vector<Tokens> items =
+        body[call].text.starts_with("cudaLaunch") ? itemsOf(inside(body, call + 1)) : std::vector<Tokens>();
+    if (items.size() < 4 || items[3].empty() ||
+        !isOneOf(body[call].text, "cudaLaunchKernel cudaLaunchCooperativeKernel"))
         return std::nullopt;
     WrittenLaunch launch{name, name, {items[1], items[2]}};
     if (items.size() > 4)
@@ -92,8 +96,8 @@ std::optional<WrittenLaunch> launchAt(const Mention& name) {
 
 std::string deducedType(const Parameter& templateParameter, const LaunchValues& values) {
     for (const LaunchValues::Given& argument : values.arguments)
-        if (const Tokens type = argument.parameter.type; containsToken(type, templateParameter.name) && !containsToken(type, "<") &&
-                                                         !argument.value.type.empty())
+        if (const Tokens type = argument.parameter.type;
+            containsToken(type, templateParameter.name) && !containsToken(type, "<") && !argument.value.type.empty())
             return argument.value.type;
     return {};
 }
@@ -114,12 +118,14 @@ std::optional<LaunchSite> follow(const Program& program, const Function& kernel,
     Frame& frame = frames.back();
     LaunchValues values{.grid = extentOf({frame.evaluate(written.configuration[0])}),
                         .block = extentOf({frame.evaluate(written.configuration[1])}),
-                        .sharedBytes = written.configuration.size() > 2 ? frame.evaluate(written.configuration[2]) : Value::of(0)};
+                        .sharedBytes =
+                            written.configuration.size() > 2 ? frame.evaluate(written.configuration[2]) : Value::of(0)};
     const std::vector<Parameter> parameters = parametersIn(kernel.parameters);
     if (written.arguments.size() > parameters.size())
         return std::nullopt;
     for (size_t index = 0; index < parameters.size(); ++index) {
-        const Tokens given = index < written.arguments.size() ? written.arguments[index] : parameters[index].initializer;
+        const Tokens given =
+            index < written.arguments.size() ? written.arguments[index] : parameters[index].initializer;
         values.arguments.push_back({parameters[index], frame.evaluate(given)});
     }
     const std::vector<Parameter> templateParameters = parametersIn(kernel.templateParameters);
@@ -127,7 +133,8 @@ std::optional<LaunchSite> follow(const Program& program, const Function& kernel,
     const std::vector<Tokens> given = itemsOf(nameEnd > 3 ? written.name.rest().subspan(2, nameEnd - 3) : Tokens());
     for (size_t index = 0; index < templateParameters.size(); ++index) {
         if (index >= given.size()) {
-            values.templateArguments.push_back({.parameter = templateParameters[index], .text = deducedType(templateParameters[index], values)});
+            values.templateArguments.push_back(
+                {.parameter = templateParameters[index], .text = deducedType(templateParameters[index], values)});
             continue;
         }
         const Tokens type = templateParameters[index].type;
@@ -137,7 +144,8 @@ std::optional<LaunchSite> follow(const Program& program, const Function& kernel,
                                             .text = isNumber ? "" : frame.typeIn(given[index])});
     }
     LaunchSite site = siteOf(values, reading.knowledge);
-    site.location = program.source().translation.locationAt(*written.place.within->file, written.place.rest()[0].offset);
+    site.location =
+        program.source().translation.locationAt(*written.place.within->file, written.place.rest()[0].offset);
     return site;
 }
 
@@ -153,7 +161,8 @@ double awkwardnessOf(const LaunchSite& site) {
                                              std::ranges::count(site.templateArguments, ""));
     for (const Formula& condition : site.conditions)
         awkwardness += condition.valueFor(numbers) == 0.0 ? perUnknown : 0;
-    const double threads = site.block.empty() ? usualThreads : productOf(site.block).valueFor(numbers).value_or(usualThreads);
+    const double threads =
+        site.block.empty() ? usualThreads : productOf(site.block).valueFor(numbers).value_or(usualThreads);
     return awkwardness + std::fabs(std::log2(std::max(threads, 1.0) / usualThreads));
 }
 } // namespace

@@ -28,7 +28,8 @@ public:
         for (const Value& axis : m_values.grid.members)
             fixDivisors(axis.formula.value_or(Formula()));
         for (const auto& [name, value] : m_scalars)
-            if (const std::string origin = value.origin(); !origin.empty() && !m_names.contains(origin) && !value.isReal)
+            if (const std::string origin = value.origin();
+                !origin.empty() && !m_names.contains(origin) && !value.isReal)
                 addSize(origin, name);
         m_site.block = axesOf(m_values.block);
         for (const Value& axis : m_values.block.members) // so that the grid follows when the user changes the block
@@ -130,8 +131,8 @@ private:
             const size_t dot = std::min(name.find('.'), name.size());
             label = m_knowledge.origins[name.substr(0, dot)].label + replaced(name.substr(dot), ".", "_");
         }
-        while (label.empty() || m_taken.contains(label) || isOneOf(label, "grid block pi i x y z c") || Formula::isFunction(label, 1) ||
-               Formula::isFunction(label, 2))
+        while (label.empty() || m_taken.contains(label) || isOneOf(label, "grid block pi i x y z c") ||
+               Formula::isFunction(label, 1) || Formula::isFunction(label, 2))
             label += label.empty() ? "size" : "_";
         return label;
     }
@@ -181,7 +182,8 @@ private:
             return;
         const Origin origin = m_knowledge.origins[value.origin()];
         LaunchSite::Array array{.contents = origin.array.contents};
-        const std::vector<Formula> extents = origin.shapedLike.empty() ? origin.array.extents : m_knowledge.origins[origin.shapedLike].array.extents;
+        const std::vector<Formula> extents =
+            origin.shapedLike.empty() ? origin.array.extents : m_knowledge.origins[origin.shapedLike].array.extents;
         if (isNamed(productOf(extents)))
             for (const Formula& extent : extents)
                 array.extents.push_back(renamed(extent));

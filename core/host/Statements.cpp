@@ -19,7 +19,8 @@ size_t statementLength(Tokens tokens, int depth = 0) {
         return closingBracket(tokens, 0) + 1;
     if (isOneOf(tokens[0].text, "if for while switch catch")) {
         const size_t length = followedBy(closingBracket(tokens, conditionOf(tokens)) + 1);
-        return tokens[0] == "if" && length < tokens.size() && tokens[length] == "else" ? followedBy(length + 1) : length;
+        return tokens[0] == "if" && length < tokens.size() && tokens[length] == "else" ? followedBy(length + 1)
+                                                                                       : length;
     }
     if (isOneOf(tokens[0].text, "do try"))
         return followedBy(1);
@@ -38,7 +39,8 @@ size_t statementLength(Tokens tokens, int depth = 0) {
 }
 
 bool givesUp(Tokens branch) {
-    return std::ranges::any_of(branch, [](const Token& token) { return isOneOf(token.text, "return throw exit abort continue"); });
+    return std::ranges::any_of(
+        branch, [](const Token& token) { return isOneOf(token.text, "return throw exit abort continue"); });
 }
 
 Value negated(const Value& condition) {
@@ -92,7 +94,8 @@ bool Frame::runTo(Tokens statements, const Token* target) {
 }
 
 bool Frame::holdsTarget(Tokens tokens) const {
-    return m_target && std::less_equal()(tokens.data(), m_target) && std::less()(m_target, tokens.data() + tokens.size());
+    return m_target && std::less_equal()(tokens.data(), m_target) &&
+           std::less()(m_target, tokens.data() + tokens.size());
 }
 
 Frame::Flow Frame::run(Tokens statements) {
@@ -204,7 +207,8 @@ Frame::Flow Frame::runSwitch(Tokens statement) {
         if (rest[0] == "case" || rest[0] == "default")
             chosen = rest;
     if (const size_t label = statementLength(chosen); label > 2 && chosen[0] == "case")
-        m_reading.knowledge.require(applied("==", evaluate(inside(statement, open)), evaluate(chosen.subspan(1, label - 2))));
+        m_reading.knowledge.require(
+            applied("==", evaluate(inside(statement, open)), evaluate(chosen.subspan(1, label - 2))));
     return run(chosen);
 }
 
@@ -230,7 +234,8 @@ Frame::Flow Frame::runSimple(Tokens statement) {
     } else if (statement.size() > 2 && statement[0] == "typedef") {
         m_types[std::string(statement.back().text)] = typeIn(statement.subspan(1, statement.size() - 2));
     } else if (!declare(statement)) {
-        const auto op = std::ranges::find_if(statement, [](const Token& token) { return token == "(" || isOneOf(token.text, assignments); });
+        const auto op = std::ranges::find_if(
+            statement, [](const Token& token) { return token == "(" || isOneOf(token.text, assignments); });
         if (op == statement.end() || *op == "(") {
             evaluate(statement);
             return Flow::Next;
@@ -284,7 +289,8 @@ Value Frame::stored(const std::string& name, Tokens type, Value value) {
         for (Value& item : value.members) // so that a size in a list or a struct can be made smaller too
             if (item.formula && item.formula->isNumber() && item.formula->number > 1024 && !item.isReal)
                 item.formula = knowledge.newOrigin(name, item.formula->number).formula;
-        const std::vector<std::string> fields = type.empty() ? std::vector<std::string>() : m_reading.program.fieldsOf(type.back().text);
+        const std::vector<std::string> fields =
+            type.empty() ? std::vector<std::string>() : m_reading.program.fieldsOf(type.back().text);
         for (size_t index = 0; index < std::min(fields.size(), value.members.size()); ++index)
             if (value.members[index].name == std::to_string(index))
                 value.members[index].name = fields[index];

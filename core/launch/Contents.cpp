@@ -7,8 +7,8 @@
 
 namespace wb {
 namespace {
-constexpr std::array<std::string_view, 10> kindNames{"empty",   "zeros", "ones",    "iota",    "random",
-                                                    "formula", "rings", "checker", "gradient", "clouds"};
+constexpr std::array<std::string_view, 10> kindNames{"empty",   "zeros", "ones",    "iota",     "random",
+                                                     "formula", "rings", "checker", "gradient", "clouds"};
 constexpr std::array<std::string_view, 5> channelNames{"", "gray", "", "rgb", "rgba"};
 
 // Takes "name(" and ")" off the text, if they are there.

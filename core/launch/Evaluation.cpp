@@ -30,7 +30,9 @@ Result<double> Evaluation::lookUp(const std::string& name) {
     if (const auto constant = m_signature.hints.constants.find(name); constant != m_signature.hints.constants.end())
         return constant->second;
     if (m_spec.arguments.contains(name) && !argumentNamed(name)) // a size that the launch itself names
-        return once(m_scalars, name, [&] { return value(m_spec.text(name)); }).map([](Exact exact) { return double(exact); });
+        return once(m_scalars, name, [&] { return value(m_spec.text(name)); }).map([](Exact exact) {
+            return double(exact);
+        });
     const size_t dot = std::min(name.rfind('.'), name.size());
     const std::string owner = name.substr(0, dot);
     const std::string member = name.substr(dot);
@@ -46,9 +48,11 @@ Result<double> Evaluation::lookUp(const std::string& name) {
                           : fromEnd <= shape.size() ? shape[shape.size() - fromEnd]
                                                     : 1);
         });
-    const std::optional<size_t> axis = member.starts_with(".size") ? parseNumber<size_t>(member.substr(5)) : std::nullopt;
+    const std::optional<size_t> axis =
+        member.starts_with(".size") ? parseNumber<size_t>(member.substr(5)) : std::nullopt;
     if (const Argument* buffer = argumentNamed(owner); buffer && buffer->kind != Argument::Kind::Scalar && axis)
-        return shapeOf(*buffer).map([&](const Shape& shape) { return double(*axis < shape.size() ? shape[*axis] : 1); });
+        return shapeOf(*buffer).map(
+            [&](const Shape& shape) { return double(*axis < shape.size() ? shape[*axis] : 1); });
     return badInput("{} is neither a number among the arguments nor a constant of the kernel.", name);
 }
 
@@ -124,7 +128,8 @@ Result<BufferRecipe> Evaluation::recipeOf(const Argument& buffer) {
     WB_TRY(shape, shapeOf(buffer));
     WB_CHECK(Buffer::checkSize(buffer.element, shape));
     if (buffer.rank > 0 && shape.size() != buffer.rank)
-        return badInput("The kernel indexes it with {}, and this shape has {}.", counted(buffer.rank, "subscript"), shape.size());
+        return badInput("The kernel indexes it with {}, and this shape has {}.", counted(buffer.rank, "subscript"),
+                        shape.size());
     BufferRecipe recipe{buffer.name, buffer.element, contents, shape, buffer.isConst, {}};
     WB_CHECK(bindNames(recipe, [this](const std::string& name) { return lookUp(name); }));
     return recipe;

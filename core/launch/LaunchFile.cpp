@@ -63,7 +63,8 @@ std::string quoted(const std::string& word) {
 void LaunchFile::select(const std::string& kernel, bool inherit) {
     auto stored = std::ranges::find(others, kernel, &LaunchSpec::kernel);
     if (stored == others.end() && kernel != selected.kernel) // a template's launch may be kept under its arguments
-        stored = std::ranges::find_if(others, [&](const LaunchSpec& other) { return other.kernel.starts_with(kernel + "<"); });
+        stored = std::ranges::find_if(others,
+                                      [&](const LaunchSpec& other) { return other.kernel.starts_with(kernel + "<"); });
     if (kernel == selected.kernel && stored == others.end())
         return;
     LaunchSpec next = stored != others.end() ? *stored : inherit ? selected : LaunchSpec();

@@ -24,8 +24,9 @@ public:
         bool isInList = false; // of `int i = 0, j = 1;`
         for (size_t at = 1; at < m_code.size(); ++at) {
             isInList = isType(at - 1) || (isInList && text(at - 1) != ";" && text(at - 1) != "{");
-            const bool followsType = isWord(at - 1) ? !isOneOf(text(at - 1), "return else case")
-                                                    : isOneOf(text(at - 1), "* &") && (isType(at - 2) || text(at - 2) == "*");
+            const bool followsType = isWord(at - 1)
+                                         ? !isOneOf(text(at - 1), "return else case")
+                                         : isOneOf(text(at - 1), "* &") && (isType(at - 2) || text(at - 2) == "*");
             const bool isListed = isInList && text(at - 1) == "," && isOneOf(text(at + 1), "= , ;") && m_depth == 0;
             m_depth += int(text(at) == "(") - int(text(at) == ")");
             if (isWord(at) && (followsType || isListed))
@@ -63,7 +64,8 @@ private:
     bool isFactor(const std::string& word, bool isCalled) const {
         static const RE2 number(R"(\d+[fu]?)", RE2::Latin1);
         static const RE2 function("(sqrt|sin|cos|tan|exp|log|pow|fabs|tanh)f?", RE2::Latin1);
-        return m_declared.contains(word) || RE2::FullMatch(word, number) || (isCalled && RE2::FullMatch(word, function));
+        return m_declared.contains(word) || RE2::FullMatch(word, number) ||
+               (isCalled && RE2::FullMatch(word, function));
     }
 
     // The ways to read a word as up to `most` factors.
@@ -81,7 +83,8 @@ private:
     void restoreProduct(size_t at) {
         const std::string word = text(at);
         const bool isOperand = isWord(at) && isFactor(word, text(at + 1) == "(");
-        if (touches(at) && ((isOperand && text(at - 1) == "]") || (isOperand && text(at - 1) == ")" && !closesCastOrCondition(at - 1))))
+        if (touches(at) && ((isOperand && text(at - 1) == "]") ||
+                            (isOperand && text(at - 1) == ")" && !closesCastOrCondition(at - 1))))
             return set(at, "*" + word);
         if (!isWord(at) || word.size() > longestProduct || isOperand || isType(at))
             return;
@@ -93,8 +96,10 @@ private:
         if (isOtherMember || text(at - 1) == ":" || text(at - 1) == "#")
             return;
         for (int most = 2; most <= 3; ++most) {
-            const std::vector<std::string> readings = readingsOf(word.substr(isAxis ? 1 : 0), isCalled, most - int(isAxis));
-            const bool isMisreadCall = isCalled && !readings.empty() && !isOneOf(readings[0].substr(readings[0].rfind('*') + 1), "sizeof") &&
+            const std::vector<std::string> readings =
+                readingsOf(word.substr(isAxis ? 1 : 0), isCalled, most - int(isAxis));
+            const bool isMisreadCall = isCalled && !readings.empty() &&
+                                       !isOneOf(readings[0].substr(readings[0].rfind('*') + 1), "sizeof") &&
                                        m_declared.contains(readings[0].substr(readings[0].rfind('*') + 1));
             if (readings.size() == 1 && !isMisreadCall && !isOneOf(word, "if do for int in min max"))
                 return set(at, isAxis ? word.substr(0, 1) + "*" + readings[0] : readings[0]);
@@ -109,7 +114,8 @@ private:
             --open;
             depth += int(text(open) == ")") - int(text(open) == "(");
         }
-        return isOneOf(text(open - 1), "if while for") || text(close - 1) == "*" || (isType(close - 1) && text(open - 1) != "sizeof");
+        return isOneOf(text(open - 1), "if while for") || text(close - 1) == "*" ||
+               (isType(close - 1) && text(open - 1) != "sizeof");
     }
 
     // Up to the end of the function or block that declares it.
@@ -171,15 +177,16 @@ Findings eatenStarFindings(std::string_view text, const RepairedText& repaired, 
         const auto same = size_t(std::ranges::mismatch(before[line], after[line]).in1 - before[line].begin());
         const Location start{file, int(line) + 1, int(same) + 1};
         const auto restOf = [&](std::string_view whole) { return whole.substr(same, whole.find('\r', same) - same); };
-        findings.push_back({.id = FindingId::PasteDamage,
-                            .severity = Severity::Warning,
-                            .location = start,
-                            .message = "This line has lost asterisks. It compiles as: " + std::string(trimmed(after[line])),
-                            .topic = eatenStarsTopic,
-                            .fix = Fix{.title = "Put the asterisks back",
-                                       .location = start,
-                                       .length = int(restOf(before[line]).size()),
-                                       .replacement = std::string(restOf(after[line]))}});
+        findings.push_back(
+            {.id = FindingId::PasteDamage,
+             .severity = Severity::Warning,
+             .location = start,
+             .message = "This line has lost asterisks. It compiles as: " + std::string(trimmed(after[line])),
+             .topic = eatenStarsTopic,
+             .fix = Fix{.title = "Put the asterisks back",
+                        .location = start,
+                        .length = int(restOf(before[line]).size()),
+                        .replacement = std::string(restOf(after[line]))}});
     }
     return findings;
 }

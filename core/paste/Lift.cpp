@@ -11,7 +11,7 @@ namespace {
 struct Passage {
     size_t begin = 0;
     size_t end = 0;
-    std::string prefix; ///< Of a Python string.
+    std::string prefix;      ///< Of a Python string.
     bool isTemplate = false; ///< % or format() is applied to it.
 };
 
@@ -39,7 +39,8 @@ std::vector<Passage> pythonStrings(std::string_view text) {
         size_t start = at;
         while (start > 0 && isWordCharacter(text[start - 1]))
             --start;
-        Passage string{.begin = at + quotes.size(), .end = at + quotes.size(), .prefix = lowered(text.substr(start, at - start))};
+        Passage string{
+            .begin = at + quotes.size(), .end = at + quotes.size(), .prefix = lowered(text.substr(start, at - start))};
         while (string.end < text.size() && !text.substr(string.end).starts_with(quotes) &&
                (quotes.size() == 3 || text[string.end] != '\n'))
             string.end = std::min(string.end + (text[string.end] == '\\' ? 2 : 1), text.size());
@@ -67,7 +68,8 @@ std::vector<Passage> fencedBlocks(std::string_view text) {
 
 std::string only(std::string_view text, const std::vector<Passage>& passages) {
     std::string result(text);
-    std::ranges::replace_if(result, [](char character) { return character != '\n' && character != '\r'; }, ' ');
+    std::ranges::replace_if(
+        result, [](char character) { return character != '\n' && character != '\r'; }, ' ');
     for (const Passage& passage : passages)
         result.replace(passage.begin, passage.end - passage.begin, within(text, passage));
     return result;
@@ -109,7 +111,8 @@ void defineFromScript(std::string_view script, std::string& lifted) {
         std::string name;
         std::string value;
         if (RE2::FullMatch({original.data(), original.size()}, assignment, &name, &value) &&
-            (contains(script, "{" + name + "}") || contains(script, "%(" + name + ")") || contains(script, "$" + name)) &&
+            (contains(script, "{" + name + "}") || contains(script, "%(" + name + ")") ||
+             contains(script, "$" + name)) &&
             name != lowered(name))
             *line = "#define " + name + " " + value;
     }
@@ -133,9 +136,12 @@ std::string liftedFromPython(std::string_view text) {
 
 // An answer shows fragments too, which cannot stand at the top of a file.
 bool standsAlone(std::string_view block) {
-    static const RE2 definition(R"((?m)^\s{0,4}(struct|class|template|typedef|constexpr|const|(static |inline )*(void|int) \w+\(.*\)\s*\{))", RE2::Latin1);
+    static const RE2 definition(
+        R"((?m)^\s{0,4}(struct|class|template|typedef|constexpr|const|(static |inline )*(void|int) \w+\(.*\)\s*\{))",
+        RE2::Latin1);
     static const RE2 statementFirst(R"(\A\s*(//.*\s*)*(dim3|for|if|\w+\s*<<<|\w+[\[(]|\w+ = ))", RE2::Latin1);
-    return (holdsDeviceCode(block) || (found(block, definition) && contains(block, "{"))) && !found(block, statementFirst);
+    return (holdsDeviceCode(block) || (found(block, definition) && contains(block, "{"))) &&
+           !found(block, statementFirst);
 }
 
 // Where an answer shows a kernel twice, the later one is the corrected one.
@@ -149,7 +155,8 @@ void dropEarlierVersions(std::string_view text, std::vector<Passage>& blocks) {
     std::vector<Passage> kept;
     for (auto block = blocks.begin(); block != blocks.end(); ++block)
         if (const std::string name = kernelIn(*block);
-            name.empty() || std::none_of(block + 1, blocks.end(), [&](const Passage& later) { return kernelIn(later) == name; }))
+            name.empty() ||
+            std::none_of(block + 1, blocks.end(), [&](const Passage& later) { return kernelIn(later) == name; }))
             kept.push_back(*block);
     blocks = kept;
 }
@@ -159,9 +166,12 @@ bool isPythonWithKernels(std::string_view text) {
     if (!contains(text, "__global__") || (!contains(text, "\"\"\"") && !contains(text, "'''")))
         return false;
     std::vector<Passage> strings = pythonStrings(text);
-    std::erase_if(strings, [&](const Passage& string) { return string.begin < 3 || text[string.begin - 3] != text[string.begin - 1]; });
+    std::erase_if(strings, [&](const Passage& string) {
+        return string.begin < 3 || text[string.begin - 3] != text[string.begin - 1];
+    });
     const size_t kernel = text.find("__global__");
-    static const RE2 python(R"((?m)^\s*(import \w|from [\w.]+ import |def \w+\()|=\s*[\w.]*\(?\s*(\w+=)?[rf]*("""|'''))", RE2::Latin1);
+    static const RE2 python(
+        R"((?m)^\s*(import \w|from [\w.]+ import |def \w+\()|=\s*[\w.]*\(?\s*(\w+=)?[rf]*("""|'''))", RE2::Latin1);
     return found(text.substr(0, kernel), python) && std::ranges::any_of(strings, [&](const Passage& string) {
                return contains(within(text, string), "__global__");
            });

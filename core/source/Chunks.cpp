@@ -120,7 +120,8 @@ std::optional<size_t> parameterListOf(Tokens declaration) {
         if (token == "(" && at > 0 && (isAttribute(declaration[at - 1]) || declaration[at - 1] == "operator"))
             at = closingBracket(declaration, at);
         else if (token == "(") // a pointer to a function is a variable
-            return at > 0 && at + 1 < declaration.size() && declaration[at + 1] != "*" ? std::optional(at) : std::nullopt;
+            return at > 0 && at + 1 < declaration.size() && declaration[at + 1] != "*" ? std::optional(at)
+                                                                                       : std::nullopt;
         else if (token == "<" && !isOperator)
             at = closingAngle(declaration, at).value_or(at);
         else if (!isOperator && isOneOf(token.text, "= { ; typedef using static_assert"))
@@ -133,9 +134,10 @@ std::vector<Tokens> membersOf(Tokens declaration) {
     const Tokens head(declaration.begin() + ptrdiff_t(templateHeaderLength(declaration)),
                       std::ranges::find(declaration, "{", &Token::text));
     const auto open = size_t(head.end() - declaration.begin());
-    const bool isClass = open < declaration.size() && open > templateHeaderLength(declaration) &&
-                         !parameterListOf(declaration) && !containsToken(head, "=") && !containsToken(head, "enum") &&
-                         std::ranges::any_of(head, [](const Token& token) { return isOneOf(token.text, "struct class union"); });
+    const bool isClass =
+        open < declaration.size() && open > templateHeaderLength(declaration) && !parameterListOf(declaration) &&
+        !containsToken(head, "=") && !containsToken(head, "enum") &&
+        std::ranges::any_of(head, [](const Token& token) { return isOneOf(token.text, "struct class union"); });
     std::vector<Tokens> members;
     if (!isClass)
         return members;
@@ -178,8 +180,8 @@ ParsedSource::ParsedSource(const Translation& parsed) : translation(parsed), mac
 
 const Chunk* ParsedSource::chunkOf(CXCursor declaration) const {
     const auto found = std::ranges::find_if(chunks, [&](const Chunk& chunk) {
-        return std::ranges::any_of(chunk.cursors,
-                                   [&](const CXCursor& cursor) { return clang_equalCursors(cursor, declaration) != 0; });
+        return std::ranges::any_of(
+            chunk.cursors, [&](const CXCursor& cursor) { return clang_equalCursors(cursor, declaration) != 0; });
     });
     return found != chunks.end() ? &*found : nullptr;
 }

@@ -34,7 +34,9 @@ public:
             m_half.files.push_back({file.path, std::string(withoutBom(text))});
         }
         m_half.broughtHeaders = headersBroughtBy(m_included, m_reach);
-        if (std::ranges::any_of(m_reach.chunks, [](const Chunk* chunk) { return isOneOf(namespaceOpenedBy(*chunk), "cooperative_groups nvcuda cub thrust at torch"); }))
+        if (std::ranges::any_of(m_reach.chunks, [](const Chunk* chunk) {
+                return isOneOf(namespaceOpenedBy(*chunk), "cooperative_groups nvcuda cub thrust at torch");
+            }))
             m_half.broughtHeaders.emplace_back("warpbench_namespaces.h");
         return m_half;
     }
@@ -46,6 +48,8 @@ private:
             for (const Token& token : tokens)
                 if (token == "__GNUC__" || token == "__CUDACC_RTC__")
                     m_texts[&file].replace(token.offset, 4, "__wb");
+                else if (token == "register") // nvcc only warns of it
+                    blank(m_texts[&file], {&token, 1});
         };
         disguise(file.code);
         for (const Tokens directive : file.directives)
@@ -64,12 +68,14 @@ private:
             const Token& specifiers = member.tokens[member.specifiers];
             m_half.hostMembers.try_emplace(
                 std::string(member.name),
-                DeviceHalf::HostName{.start = m_translation.locationAt(*chunk.file, specifiers.offset), .isFunction = true});
+                DeviceHalf::HostName{.start = m_translation.locationAt(*chunk.file, specifiers.offset),
+                                     .isFunction = true});
             blankCode(text, *chunk.file, member.removed);
             auto& insertions = m_insertions[chunk.file];
             if (member.isRemovedWhole()) {
                 if (member.isVirtual) // the table's pointer stays
-                    insertions[specifiers.offset] = fmt::format("__device__ virtual void __wb_slot{}() {{}}", specifiers.offset);
+                    insertions[specifiers.offset] =
+                        fmt::format("__device__ virtual void __wb_slot{}() {{}}", specifiers.offset);
                 continue;
             }
             insertions[specifiers.offset] = "__device__ ";
@@ -101,7 +107,8 @@ private:
                 blank(m_texts[&file], directive);
         for (Tokens rest : file.skippedCode) {
             const auto holdsIt = [&](const Chunk* chunk) {
-                return chunk->file == &file && chunk->tokens[0].offset < rest[0].offset && rest[0].offset < chunk->tokens.back().offset;
+                return chunk->file == &file && chunk->tokens[0].offset < rest[0].offset &&
+                       rest[0].offset < chunk->tokens.back().offset;
             };
             if (rest.empty() || std::ranges::any_of(m_reach.chunks, holdsIt))
                 continue;
@@ -155,7 +162,8 @@ private:
             const HeaderUse use = name.empty() ? HeaderUse::Needed : useOf(name, m_reach, m_policy.folders);
             if (isDropped(use))
                 continue;
-            directives += m_texts.at(&file).substr(directive[0].offset, directive.back().end() - directive[0].offset) + "\n";
+            directives +=
+                m_texts.at(&file).substr(directive[0].offset, directive.back().end() - directive[0].offset) + "\n";
             if (use == HeaderUse::NeededLarge || use == HeaderUse::Unused)
                 lengthThatPays = directives.size();
         }

@@ -40,7 +40,9 @@ struct Library {
           broughtBy(std::string(trimmed(columns[2]))) {}
 
     bool isUsedBy(const Reach& reach) const {
-        const auto isOwn = [&](const std::string& word) { return !reach.declared.contains(word) && matches(word, names); };
+        const auto isOwn = [&](const std::string& word) {
+            return !reach.declared.contains(word) && matches(word, names);
+        };
         return std::ranges::any_of(reach.words, isOwn) ||
                std::ranges::any_of(reach.qualifiers, [&](const std::string& word) { return isOwn(word + "::"); });
     }
@@ -88,7 +90,8 @@ HeaderUse useOf(std::string_view header, const Reach& reach, const std::vector<s
     if (std::ranges::any_of(folders, [&](const Path& folder) { return wb::exists(folder / header); }))
         return HeaderUse::Unused;
     // The system's headers hold no device code, and NVRTC cannot read them.
-    return header.starts_with("sys/") || wb::exists(Path("/usr/include") / header) ? HeaderUse::None : HeaderUse::Absent;
+    return header.starts_with("sys/") || wb::exists(Path("/usr/include") / header) ? HeaderUse::None
+                                                                                   : HeaderUse::Absent;
 }
 
 std::vector<std::string> headersBroughtBy(const std::vector<std::string_view>& included, const Reach& reach) {

@@ -10,8 +10,8 @@ const UserFile* includedFile(const Translation& translation, const UserFile& fil
 
 /// What device code can do with a header that is not the user's own.
 enum class HeaderUse {
-    None,        ///< It is the host's, or NVRTC has it built in.
-    Unused,      ///< A device library of which the code names nothing.
+    None,   ///< It is the host's, or NVRTC has it built in.
+    Unused, ///< A device library of which the code names nothing.
     Needed,
     NeededLarge, ///< Precompiling it pays.
     Absent,

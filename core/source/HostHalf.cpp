@@ -28,7 +28,8 @@ std::string spelled(Tokens tokens) {
 
 class Rewriter {
 public:
-    explicit Rewriter(const Translation& translation) : m_translation(translation), m_chunks(ParsedSource(translation).chunks) {
+    explicit Rewriter(const Translation& translation)
+        : m_translation(translation), m_chunks(ParsedSource(translation).chunks) {
         for (const UserFile& file : translation.files())
             m_texts[&file] = file.text;
         for (const Chunk& chunk : m_chunks)

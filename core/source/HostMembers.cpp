@@ -50,13 +50,14 @@ std::vector<HostMember> hostMembersOf(const ParsedSource& source, const Chunk& c
             return offset >= declaration[0].offset && offset < declaration.back().end();
         });
         const bool isEmpty = !body.empty() && body[0] == "{" && closingBracket(body, 0) == 1;
-        members.push_back({.tokens = function.tokens,
-                           .name = function.head().back().text,
-                           .specifiers = templateHeaderLength(function.tokens),
-                           .removed = needsHostTypes || containsToken(function.head(), "friend") ? function.tokens
-                                      : isEmpty                                                  ? Tokens()
-                                                                                                 : body,
- .isVirtual = containsToken(declaration, "virtual") || containsToken(declaration, "override")});
+        members.push_back(
+            {.tokens = function.tokens,
+             .name = function.head().back().text,
+             .specifiers = templateHeaderLength(function.tokens),
+             .removed = needsHostTypes || containsToken(function.head(), "friend") ? function.tokens
+                        : isEmpty                                                  ? Tokens()
+                                                                                   : body,
+             .isVirtual = containsToken(declaration, "virtual") || containsToken(declaration, "override")});
     }
     return members;
 }

@@ -34,12 +34,12 @@ struct KernelHints {
     std::vector<std::string> usedScalars;
     std::vector<std::string> limits;           ///< The scalars in comparisons.
     std::vector<std::string> multipliers;      ///< Those that multiply or divide an index.
-    std::vector<std::string> offsets; ///< Those that have any part in an address.
+    std::vector<std::string> offsets;          ///< Those that have any part in an address.
     std::map<std::string, Formula> rowLengths; ///< By buffer.
     std::map<std::string, Lookup> lookups;
     Numbers unitsPerColumn; ///< By the scalar that rows are apart: what it must be for each column of a row.
     std::vector<std::string> steeringBuffers; ///< Their values have a part in an address, or in how long a loop runs.
-    std::vector<std::string> offsetBuffers; ///< Their values are where loops begin and end.
+    std::vector<std::string> offsetBuffers;   ///< Their values are where loops begin and end.
     /// By accessor and axis: the grid axis ("x", "y" or "z") that runs along it, the number of places that constant
     /// indices need, or "" for a loop.
     std::map<std::string, std::vector<std::string>> accessorAxes;
@@ -62,7 +62,8 @@ struct KernelHints {
         return found != bounds.end() ? &*found : nullptr;
     }
     bool guardsEveryAxis() const {
-        return std::ranges::all_of(std::array{0, 1, 2}, [&](size_t axis) { return !axes[axis].usesBlock || boundOf(axis); });
+        return std::ranges::all_of(std::array{0, 1, 2},
+                                   [&](size_t axis) { return !axes[axis].usesBlock || boundOf(axis); });
     }
 };
 } // namespace wb

@@ -36,7 +36,8 @@ bool isDeviceVariable(const Translation& translation, const CXCursor& cursor) {
     const Tokens rest = extent.file->between(extent.begin, UINT32_MAX);
     const Tokens declaration = rest.first(declarationLength(rest));
     const std::optional<size_t> parameters = parameterListOf(declaration);
-    return !parameters || !containsToken(declaration.subspan(closingBracket(declaration, *parameters)), "{"); // else it is a misread function
+    return !parameters || !containsToken(declaration.subspan(closingBracket(declaration, *parameters)),
+                                         "{"); // else it is a misread function
 }
 } // namespace
 
@@ -74,11 +75,11 @@ std::vector<KernelChoice> choicesOf(const Translation& translation) {
 }
 
 namespace {
-void addVariables(const Translation& translation, const Words& usedNames,
-                  std::vector<Argument>& arguments) {
+void addVariables(const Translation& translation, const Words& usedNames, std::vector<Argument>& arguments) {
     for (const CXCursor& cursor : translation.declarations()) {
         // A type from a library that libclang does not read, such as cuda::atomic, would pass for an int.
-        if (!isDeviceVariable(translation, cursor) || !usedNames.contains(nameOf(cursor)) || clang_isInvalidDeclaration(cursor))
+        if (!isDeviceVariable(translation, cursor) || !usedNames.contains(nameOf(cursor)) ||
+            clang_isInvalidDeclaration(cursor))
             continue;
         CXType type = clang_getCursorType(cursor);
         Argument variable{.name = qualifiedNameOf(cursor),
@@ -124,7 +125,8 @@ Result<> addParameters(CXCursor kernel, CXType function, Signature& signature) {
             index < names.size() && !names[index].empty() ? names[index] : fmt::format("argument{}", index + 1);
         WB_CHECK(addArguments(name, type, index, signature.arguments).map_error(about(name)));
         if (index < parameters.size() && !signature.arguments.empty() && signature.arguments.back().name == name)
-            if (const std::string written = take(clang_getTypeSpelling(clang_getCursorType(parameters[index]))); contains(written, "_storage_t"))
+            if (const std::string written = take(clang_getTypeSpelling(clang_getCursorType(parameters[index])));
+                contains(written, "_storage_t"))
                 signature.arguments.back().declaration = written; // plain integers, to all but their name
         signature.parameterBytes.push_back(uint32_t(clang_Type_getSizeOf(type)));
     }

@@ -25,7 +25,8 @@ std::vector<Tokens> macroArguments(Tokens list) {
 
 Macros::Definition definitionIn(const UserFile& file, Tokens directive) {
     Macros::Definition definition{.file = &file, .offset = directive[0].offset, .body = directive.subspan(3)};
-    definition.takesArguments = directive.size() > 3 && directive[3] == "(" && directive[3].offset == directive[2].end();
+    definition.takesArguments =
+        directive.size() > 3 && directive[3] == "(" && directive[3].offset == directive[2].end();
     if (!definition.takesArguments)
         return definition;
     const size_t close = closingBracket(directive, 3);
@@ -73,7 +74,7 @@ private:
             return nullptr;
         const Definition* macro = m_macros.find(token.text, &m_file, token.offset);
         return macro && std::ranges::count(m_active, token.text) == 0 && !(m_isKept && m_isKept(token.text)) ? macro
-                                                                                                           : nullptr;
+                                                                                                             : nullptr;
     }
 
     static std::optional<Tokens> argumentFor(const Token& token, const Definition& macro,
@@ -107,7 +108,8 @@ private:
             }
             const bool pastes = joinsLeft && hasLeftOperand && !piece.empty() && result.back() != ",";
             if (pastes)
-                result.back().text = m_macros.m_pasted.emplace_back(std::string(result.back().text).append(piece[0].text));
+                result.back().text =
+                    m_macros.m_pasted.emplace_back(std::string(result.back().text).append(piece[0].text));
             result.insert(result.end(), piece.begin() + int(pastes), piece.end());
             hasLeftOperand = !piece.empty() || (joinsLeft && hasLeftOperand);
         }

@@ -16,8 +16,8 @@ struct CompileOptions {
     std::vector<std::string> defines;
     std::vector<std::string> includeFolders;
     std::vector<std::string> flags;
-    int driverVersion = 0; ///< 13000 for CUDA 13.0; 0 if no driver has to load the code.
-    int toolkitVersion = 13000; ///< For the macros that libclang sees. The compile worker sets it.
+    int driverVersion = 0;         ///< 13000 for CUDA 13.0; 0 if no driver has to load the code.
+    int toolkitVersion = 13000;    ///< For the macros that libclang sees. The compile worker sets it.
     std::vector<Source> openFiles; ///< Headers whose text is not that on the disk.
 
     bool operator==(const CompileOptions&) const = default;

@@ -13,8 +13,8 @@ constexpr size_t mostEntriesPerFolder = 400;
 std::vector<Path> entriesOf(const Path& folder, fs::file_type type) {
     std::vector<Path> entries;
     std::error_code error;
-    for (fs::directory_iterator entry(folder, error); entry != fs::directory_iterator() && entries.size() < mostEntriesPerFolder;
-         entry.increment(error))
+    for (fs::directory_iterator entry(folder, error);
+         entry != fs::directory_iterator() && entries.size() < mostEntriesPerFolder; entry.increment(error))
         if (entry->symlink_status(error).type() == type && !entry->path().filename().native().starts_with('.'))
             entries.push_back(entry->path());
     std::ranges::sort(entries);
@@ -45,14 +45,16 @@ std::vector<std::string> foldersOfMissingHeaders(const Translation& translation)
     for (const UserFile& file : translation.files())
         for (const Tokens directive : file.directives)
             if (const std::string_view name = includedName(file, directive);
-                !name.empty() && useOf(name, {}, {}) == HeaderUse::Absent && !includedFile(translation, file, directive))
+                !name.empty() && useOf(name, {}, {}) == HeaderUse::Absent &&
+                !includedFile(translation, file, directive))
                 missing.insert(name);
     std::vector<std::string> found;
     if (missing.empty())
         return found;
     for (const Path& folder : foldersAround(translation.files()[0].path)) {
         std::error_code ignored;
-        if (std::erase_if(missing, [&](std::string_view name) { return fs::is_regular_file(folder / name, ignored); }) > 0)
+        if (std::erase_if(missing, [&](std::string_view name) { return fs::is_regular_file(folder / name, ignored); }) >
+            0)
             found.push_back(folder);
     }
     return found;

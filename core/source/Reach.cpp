@@ -19,7 +19,8 @@ bool isDeviceCode(const Chunk& chunk) {
 bool isHostOnly(const ParsedSource& source, const Chunk& chunk) {
     const std::vector<Token> head = source.macros.expanded(*chunk.file, headOf(chunk));
     const bool isTextureReference = isOneOf(chunk.tokens[0].text, "texture surface");
-    if (isTextureReference || hasDeviceKeyword(head) || containsToken(head, "constexpr") || std::ranges::any_of(chunk.cursors, isOnDevice))
+    if (isTextureReference || hasDeviceKeyword(head) || containsToken(head, "constexpr") ||
+        std::ranges::any_of(chunk.cursors, isOnDevice))
         return false;
     if (parameterListOf(chunk.tokens) && chunk.tokens.back() == "}")
         return true;
@@ -45,7 +46,8 @@ std::vector<std::string> namesDeclaredBy(const Chunk& chunk) {
     }
     if (!names.empty() && chunk.errors.empty())
         return names;
-    // Clang may have dropped or misread it. The name is the last word before the parameters, the initializer or the end.
+    // Clang may have dropped or misread it. The name is the last word before the parameters, the initializer or the
+    // end.
     const Tokens rest = headOf(chunk).subspan(std::min(templateHeaderLength(chunk.tokens), headOf(chunk).size()));
     const auto end = parameterListOf(chunk.tokens) ? rest.end() : std::ranges::find_if(rest, [](const Token& token) {
         return isOneOf(token.text, "= { [ ; :");
@@ -114,12 +116,15 @@ private:
                 use(tokens[at].text);
             if (at > 0 && tokens[at] == "::")
                 m_reach.qualifiers.emplace(tokens[at - 1].text);
-            const bool isThread = isOneOf(tokens[at].text, "threadIdx thread_index") || contains(tokens[at].text, "%tid.");
-            if (!isThread && !isOneOf(tokens[at].text, "blockIdx group_index block_index") && !contains(tokens[at].text, "%ctaid."))
+            const bool isThread =
+                isOneOf(tokens[at].text, "threadIdx thread_index") || contains(tokens[at].text, "%tid.");
+            if (!isThread && !isOneOf(tokens[at].text, "blockIdx group_index block_index") &&
+                !contains(tokens[at].text, "%ctaid."))
                 continue;
             const std::string_view axis = at + 2 < tokens.size() && tokens[at + 1] == "." ? tokens[at + 2].text : "xyz";
             for (size_t index = 0; index < 3; ++index)
-                (isThread ? m_reach.namesThreadAxis : m_reach.namesBlockAxis)[index] |= contains(axis, {&"xyz"[index], 1});
+                (isThread ? m_reach.namesThreadAxis : m_reach.namesBlockAxis)[index] |=
+                    contains(axis, {&"xyz"[index], 1});
         }
     }
 

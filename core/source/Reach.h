@@ -14,7 +14,7 @@ struct Reach {
     /// Whether the code itself names these. A library takes all three axes for a flat rank.
     std::array<bool, 3> namesThreadAxis{true};
     std::array<bool, 3> namesBlockAxis{true};
-    Words declared;   ///< Those of the words that the user's files declare.
+    Words declared; ///< Those of the words that the user's files declare.
 };
 
 /// Of one kernel, or without one, of all device code. `alsoUsed` is more code, such as a template's arguments.

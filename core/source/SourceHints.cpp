@@ -33,8 +33,8 @@ Shape extentsAfter(Tokens tokens, const std::string& name, const Numbers& consta
     auto at = size_t(std::ranges::find(tokens, name, &Token::text) - tokens.begin()) + 1;
     for (; at + 1 < tokens.size() && tokens[at] == "["; at = closingBracket(tokens, at) + 1) {
         const auto constant = constants.find(std::string(tokens[at + 1].text));
-        extents.push_back(uint64_t(constant != constants.end() ? constant->second
-                                                                     : parseLiteral(tokens[at + 1].text).value_or(0)));
+        extents.push_back(
+            uint64_t(constant != constants.end() ? constant->second : parseLiteral(tokens[at + 1].text).value_or(0)));
     }
     return std::ranges::count(extents, 0) == 0 ? extents : Shape();
 }
@@ -90,7 +90,8 @@ std::vector<Argument> sharedVariablesOf(const Translation& translation, CXCursor
 }
 
 void addRemarks(const Chunk& kernel, KernelHints& hints) {
-    static const RE2 padding("(?i)pad|halo|ghost|apron|border|\\+ ?\\d+\\)? (elements|entries|values|samples|long)", RE2::Latin1);
+    static const RE2 padding("(?i)pad|halo|ghost|apron|border|\\+ ?\\d+\\)? (elements|entries|values|samples|long)",
+                             RE2::Latin1);
     static const RE2 multiples("(?i)multiples? of|divisible|divides|power.of.(two|2)|evenly", RE2::Latin1);
     const Tokens before = kernel.file->between(0, kernel.tokens[0].offset);
     const uint32_t begin = before.empty() ? 0 : before.back().end();

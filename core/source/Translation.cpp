@@ -173,10 +173,12 @@ Result<std::unique_ptr<Translation>> Translation::parseAsItIs(const Source& sour
     std::unique_ptr<Translation> translation(new Translation);
     translation->m_options = options;
     translation->m_index = clang_createIndex(0, 0);
-    // As an incomplete unit, it instantiates no function: a launcher may name a kernel with a hundred sets of arguments.
+    // As an incomplete unit, it instantiates no function: a launcher may name a kernel with a hundred sets of
+    // arguments.
     alarm(unsigned(limits::outlineTime.count()));
     const CXErrorCode status = clang_parseTranslationUnit2(
-        translation->m_index, source.path.c_str(), pointers.data(), int(pointers.size()), unsaved.data(), unsigned(unsaved.size()),
+        translation->m_index, source.path.c_str(), pointers.data(), int(pointers.size()), unsaved.data(),
+        unsigned(unsaved.size()),
         CXTranslationUnit_KeepGoing | CXTranslationUnit_Incomplete | CXTranslationUnit_DetailedPreprocessingRecord |
             CXTranslationUnit_IncludeBriefCommentsInCodeCompletion,
         &translation->m_unit);
@@ -201,7 +203,8 @@ Translation::~Translation() {
 }
 
 std::optional<double> Translation::valueOf(const std::string& expression) const {
-    const auto probed = parse({m_files[0].path, m_files[0].text}, m_options, "\n;const double warpbench_value = " + expression + ";");
+    const auto probed =
+        parse({m_files[0].path, m_files[0].text}, m_options, "\n;const double warpbench_value = " + expression + ";");
     if (!probed || (*probed)->declarations().empty() || nameOf((*probed)->declarations().back()) != "warpbench_value")
         return std::nullopt;
     return constantValueOf((*probed)->declarations().back());

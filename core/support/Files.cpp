@@ -65,7 +65,8 @@ Result<> writeFile(const Path& path, std::initializer_list<std::string_view> par
     if (!file)
         return failure();
     // A new file would part from the old one's other names, and could not always keep its owner.
-    const bool mustStay = exists && (existing.st_nlink > 1 || fchown(fileno(file.get()), existing.st_uid, existing.st_gid) != 0);
+    const bool mustStay =
+        exists && (existing.st_nlink > 1 || fchown(fileno(file.get()), existing.st_uid, existing.st_gid) != 0);
     if ((exists && fchmod(fileno(file.get()), existing.st_mode) != 0) || !writeParts(file, parts) ||
         (exists && fsync(fileno(file.get())) != 0) || (!mustStay && std::rename(draft.c_str(), target.c_str()) != 0)) {
         auto error = failure();

@@ -159,8 +159,9 @@ std::string Formula::text() const {
     if (head == "?")
         return fmt::format("{} ? {} : {}", bracketedBelow(rank + 1, parts[0]), bracketedBelow(rank + 1, parts[1]),
                            bracketedBelow(rank + 1, parts[2]));
-    const bool isPlainProduct =
-        head == "*" && std::ranges::all_of(parts[1].factors(), [&](const Formula& factor) { return rankOf(factor) > rank; });
+    const bool isPlainProduct = head == "*" && std::ranges::all_of(parts[1].factors(), [&](const Formula& factor) {
+                                    return rankOf(factor) > rank;
+                                });
     return bracketedBelow(rank, parts[0]) + head + bracketedBelow(isPlainProduct ? rank : rank + 1, parts[1]);
 }
 

@@ -145,12 +145,14 @@ private:
 // Each kernel is new to every cache, and all of its launch is guessed.
 void pasting(WindowDriver& driver) {
     const std::vector<std::pair<const char*, const char*>> kernels{
-        {"an elementwise kernel", "__global__ void k(const float* in, float* out, int n) {\n"
-                                  "int i = blockIdx.x * blockDim.x + threadIdx.x;\nif (i < n) out[i] = in[i] * NUMBER;\n}"},
-        {"a matrix product", "__global__ void k(const float* A, const float* B, float* C, int M, int N, int K) {\n"
-                             "int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;\n"
-                             "if (x >= N || y >= M) return;\nfloat sum = NUMBER;\n"
-                             "for (int j = 0; j < K; ++j) sum += A[y * K + j] * B[j * N + x];\nC[y * N + x] = sum;\n}"}};
+        {"an elementwise kernel",
+         "__global__ void k(const float* in, float* out, int n) {\n"
+         "int i = blockIdx.x * blockDim.x + threadIdx.x;\nif (i < n) out[i] = in[i] * NUMBER;\n}"},
+        {"a matrix product",
+         "__global__ void k(const float* A, const float* B, float* C, int M, int N, int K) {\n"
+         "int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;\n"
+         "if (x >= N || y >= M) return;\nfloat sum = NUMBER;\n"
+         "for (int j = 0; j < K; ++j) sum += A[y * K + j] * B[j * N + x];\nC[y * N + x] = sum;\n}"}};
     for (const auto& [name, text] : kernels)
         measure(
             fmt::format("Paste to picture, all guessed: {}", name), 15,

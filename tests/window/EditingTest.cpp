@@ -1,9 +1,9 @@
 #include "tests/window/WindowTest.h"
 
 #include <QMessageBox>
-#include <QTimer>
 #include <QPlainTextEdit>
 #include <QSettings>
+#include <QTimer>
 #include <csignal>
 #include <fstream>
 #include <sys/wait.h>
@@ -188,7 +188,8 @@ TEST_F(Editing, AConflictOutlastsARestartAndSavingAsksFirst) {
 TEST_F(Editing, OutsideEditsToALaunchFileAreLoadedOrAskedAbout) {
     const auto writeLaunch = [&](const char* grid) {
         QTest::qWait(10);
-        return scratch.write("a.launch.json", fmt::format(R"({{"version": 1, "launches": {{"k": {{"grid": "{}"}}}}}})", grid));
+        return scratch.write("a.launch.json",
+                             fmt::format(R"({{"version": 1, "launches": {{"k": {{"grid": "{}"}}}}}})", grid));
     };
     writeLaunch("2");
     open({scratch.write("a.cu", "__global__ void k() {}")});

@@ -36,7 +36,8 @@ bool isOpenEnded(const Allocation& allocation) {
     return allocation.label->isDynamic || (allocation.spansBlocks && allocation.storage.size() == 0);
 }
 
-Footprint& extendFootprint(Warp& warp, const Allocation& allocation, AccessKind kind, int64_t endBytes, uint64_t movedBytes) {
+Footprint& extendFootprint(Warp& warp, const Allocation& allocation, AccessKind kind, int64_t endBytes,
+                           uint64_t movedBytes) {
     Footprint& footprint = warp.block->grid.footprints[allocation.label];
     footprint.endBytes = std::max(footprint.endBytes, uint64_t(std::max<int64_t>(endBytes, 0)));
     footprint.storedBytes += writes(kind) ? movedBytes : 0;
@@ -83,7 +84,8 @@ void checkAccess(const Access& access, Warp& warp) {
         uint32_t furthest = 0;
         for (const uint32_t lane : Lanes{access.lanes})
             furthest = std::max(furthest, access.offsets[lane]);
-        extendFootprint(warp, allocation, access.kind, int64_t(furthest) + access.bytes, uint64_t(access.bytes) * std::popcount(access.lanes));
+        extendFootprint(warp, allocation, access.kind, int64_t(furthest) + access.bytes,
+                        uint64_t(access.bytes) * std::popcount(access.lanes));
     }
     if (block.grid.options.isTrial())
         block.grid.trialAccesses += uint64_t(std::popcount(access.lanes));

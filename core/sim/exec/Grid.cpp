@@ -13,7 +13,7 @@ namespace {
 constexpr double graceAfterFaultMs = 3000; // a faulty kernel may well loop for ever on the zeros that it read
 constexpr double sampleAfterFaultMs = 200;
 constexpr double progressIntervalMs = 100;
-constexpr uint64_t trialBlocksAtEachEnd = 12; // these reach the ends of the buffers
+constexpr uint64_t trialBlocksAtEachEnd = 12;     // these reach the ends of the buffers
 constexpr uint64_t enoughTrialAccesses = 1 << 15; // with fewer, more blocks cost next to nothing
 constexpr uint64_t mostTrialBlocks = 512;
 constexpr uint64_t threadsPerChunk = 8192;
@@ -56,7 +56,10 @@ private:
             m_grid.m_finishedBlocks += std::exchange(m_finished, 0);
             m_grid.m_latestFinishMs = m_grid.m_stopwatch.milliseconds();
         }
-        if (m_grid.options.isTrial() && m_grid.options.trial != LaunchOptions::Trial::Thorough && m_grid.m_nextChunk >= 2 && (m_grid.trialAccesses >= enoughTrialAccesses || m_grid.m_finishedBlocks >= mostTrialBlocks) && m_resident.empty())
+        if (m_grid.options.isTrial() && m_grid.options.trial != LaunchOptions::Trial::Thorough &&
+            m_grid.m_nextChunk >= 2 &&
+            (m_grid.trialAccesses >= enoughTrialAccesses || m_grid.m_finishedBlocks >= mostTrialBlocks) &&
+            m_resident.empty())
             return false;
         m_left = m_grid.m_order.chunk(m_grid.m_nextChunk++);
         return m_left.begin < m_left.end && m_grid.shouldContinue();
@@ -136,8 +139,9 @@ void Grid::chooseOrder() {
     if (program.polls)
         return;
     m_order.chunkSize =
-        options.isTrial() ? trialBlocksAtEachEnd
-                      : std::max<uint64_t>(std::min(threadsPerChunk / geometry.block.count(), blocks / m_cores / 8), 1);
+        options.isTrial()
+            ? trialBlocksAtEachEnd
+            : std::max<uint64_t>(std::min(threadsPerChunk / geometry.block.count(), blocks / m_cores / 8), 1);
     if (options.isTrial() || options.budgetSeconds > 0)
         m_order.scatter();
 }

@@ -46,7 +46,8 @@ Allocation& Warp::local(size_t variable, size_t depth) {
         frame->laneStride = uint32_t(label.bytes / 16 + 1) * 16;
         frame->storage = ZeroedArray<std::byte>(size_t(frame->laneStride) * warpSize);
         frame->data = frame->storage.data();
-        frame->isWatched = label.space == ptx::Space::Local && block->grid.options.checks && !block->grid.options.isTrial();
+        frame->isWatched =
+            label.space == ptx::Space::Local && block->grid.options.checks && !block->grid.options.isTrial();
         if (frame->isWatched)
             frame->written =
                 std::make_unique<WrittenMap>(frame->storage.size(), block->grid.usageOf(*frame).narrowestBytes);
