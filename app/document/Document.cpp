@@ -23,7 +23,7 @@ Document::Document(SourceEditor* editor, const QString& name)
     connect(editor, &SourceEditor::textChanged, this, &Document::touch);
     connect(editor, &SourceEditor::modificationChanged, this, &Document::stateChanged);
     connect(editor, &SourceEditor::replacedByPaste, this, &Document::onReplacedByPaste);
-    connect(editor, &SourceEditor::pasted, this, [this] { m_pasteRevision = m_revision; });
+    connect(editor, &SourceEditor::pasteSettled, this, [this] { m_pasteRevision = m_revision; });
 }
 
 QString Document::name() const {

@@ -201,7 +201,7 @@ void SourceEditor::onPasted(int start, int keptBytes) {
     const long style = start > 0 ? SendScintilla(SCI_GETSTYLEAT, start - 1) : 0;
     if (style != KSyntaxHighlighting::Theme::Comment && style != KSyntaxHighlighting::Theme::String)
         repairRange(start, start + pastedBytes);
-    emit pasted();
+    emit pasteSettled();
 }
 
 void SourceEditor::repair() {

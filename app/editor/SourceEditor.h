@@ -31,7 +31,7 @@ signals:
     /// A paste has replaced all, or nearly all, of the text.
     void replacedByPaste();
     /// After any repair of it.
-    void pasted();
+    void pasteSettled();
     /// What a repair changed, or "" if it found nothing. One undo takes it back.
     void repaired(const QString& summary);
     void restyled();

@@ -21,6 +21,7 @@ bool isPlainNumbers(const std::string& text) {
 // Constants come first, since all else is compiled with them, and then the sizes that the arguments are made of.
 std::vector<Argument> fieldsOf(const Signature& signature, const InferredLaunch& inferred) {
     std::vector<Argument> fields;
+    fields.reserve(signature.constants.size() + inferred.ownSizes.size() + signature.arguments.size());
     for (const Constant& constant : signature.constants)
         fields.push_back({.name = constant.name, .declaration = constant.declaration});
     for (const std::string& size : inferred.ownSizes)

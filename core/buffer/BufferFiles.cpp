@@ -9,6 +9,7 @@
 
 #include <stb/stb_image.h>
 
+#include <algorithm>
 #include <deque>
 #include <fstream>
 #include <mutex>

@@ -127,7 +127,7 @@ private:
     }
 
     Polynomial valueOf(const Operand& operand) {
-        const Polynomial number = Polynomial::of(double(int64_t(operand.bits)));
+        Polynomial number = Polynomial::of(double(int64_t(operand.bits)));
         if (operand.name.empty())
             return number;
         if (const auto known = m_values.find(operand.name); known != m_values.end())

@@ -39,6 +39,7 @@ public:
             return bound.limit.isNumber() ? 2 : int(bound.limit.isName() && names::usualSetting(bound.limit.head));
         });
         std::vector<const IndexFlow::Access*> accesses;
+        accesses.reserve(m_flow.accesses.size());
         for (const IndexFlow::Access& access : m_flow.accesses)
             accesses.push_back(&access);
         std::ranges::stable_partition(accesses, &IndexFlow::Access::isStore); // an output spans the whole grid

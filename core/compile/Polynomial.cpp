@@ -68,8 +68,8 @@ Polynomial Polynomial::operator*(const Polynomial& other) const {
         for (const auto& [right, rightCoefficient] : other.terms) {
             Product product = left;
             for (const auto& [atom, exponent] : right)
-                if ((product[atom] += exponent) == 0)
-                    product.erase(atom);
+                product[atom] += exponent;
+            std::erase_if(product, [](const auto& power) { return power.second == 0; });
             add(result, product, leftCoefficient * rightCoefficient);
         }
     return result;

@@ -25,8 +25,10 @@ Finding faultFinding(const Driver& driver, Driver::Status status, const std::str
                                RE2::Latin1);
     std::array<std::string, 3> parts;
     if (RE2::PartialMatch(errorOutput, assertion, &finding.location.file, &finding.location.line, parts.data(),
-                          &parts[1], &parts[2]))
+                          &parts[1], &parts[2])) {
+        finding.facts.clear(); // the driver's words are gone from the message
         finding.message = fmt::format("Thread ({}) of block ({}) failed assert({}).", parts[1], parts[0], parts[2]);
+    }
     return finding;
 }
 } // namespace wb

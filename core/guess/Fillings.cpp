@@ -11,11 +11,6 @@ Scalar scalarOf(const Argument& buffer) {
     return buffer.element.fields[0].scalar;
 }
 
-bool holdsOffsets(const Problem& problem, const Argument& buffer) {
-    return !isFloat(scalarOf(buffer)) && buffer.element.bytes >= 4 &&
-           (isListed(problem.hints().offsetBuffers, buffer.name) || names::holdsOffsets(buffer.name));
-}
-
 // How many values an index buffer can take, or "" if it holds none.
 std::string rangeOf(const Problem& problem, const Draft& draft, const Argument& buffer) {
     const auto lookup = problem.hints().lookups.find(buffer.name);
@@ -79,6 +74,11 @@ bool startsAtZero(const Argument& buffer) {
     return !buffer.isConst && names::startsAtZero(buffer.name);
 }
 } // namespace
+
+bool holdsOffsets(const Problem& problem, const Argument& buffer) {
+    return !isFloat(scalarOf(buffer)) && buffer.element.bytes >= 4 &&
+           (isListed(problem.hints().offsetBuffers, buffer.name) || names::holdsOffsets(buffer.name));
+}
 
 bool steersAddresses(const Problem& problem, const Argument& buffer) {
     return isListed(problem.hints().steeringBuffers, buffer.name) || holdsOffsets(problem, buffer);

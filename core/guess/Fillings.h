@@ -13,6 +13,8 @@ Contents trialFilling(const Problem& problem, const Draft& draft, const Argument
 /// What it should hold for the run, given how the trial used it and all the others.
 Filling fillingFor(const Problem& problem, const Draft& draft, const Argument& buffer, bool canBePicture,
                    const std::vector<Footprint>& footprints);
+/// Whether its values say where each row of a sparse matrix or graph starts.
+bool holdsOffsets(const Problem& problem, const Argument& buffer);
 /// Whether its values say where the kernel reads or writes.
 bool steersAddresses(const Problem& problem, const Argument& buffer);
 } // namespace wb::guess

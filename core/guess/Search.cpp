@@ -136,7 +136,7 @@ private:
         };
         if (sizes.empty())
             return variations;
-        if (sizes.size() <= 3)
+        if (sizes.size() < 3 || (sizes.size() == 3 && (m_problem.hints().hasBarrier || m_problem.hints().usesWarps)))
             addAll({512, 256, 128}, false);
         if (const std::optional<LaunchSite>& site = m_problem.signature.site)
             for (const LaunchSite::Size& size : site->sizes)

@@ -1,6 +1,6 @@
 #include "core/guess/Shapes.h"
 
-#include "core/support/Names.h"
+#include "core/guess/Fillings.h"
 #include "core/support/Text.h"
 
 #include <bit>
@@ -25,10 +25,6 @@ std::vector<std::string> inThreeAxes(std::vector<std::string> extents) {
         extents.erase(extents.begin());
     }
     return extents;
-}
-
-bool holdsOffsets(const Problem& problem, const Argument& buffer) {
-    return isListed(problem.hints().offsetBuffers, buffer.name) || names::holdsOffsets(buffer.name);
 }
 } // namespace
 

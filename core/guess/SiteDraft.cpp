@@ -114,6 +114,10 @@ private:
                 m_draft.sizes.push_back(size.name);
                 m_draft.ownSizes.insert(m_draft.ownSizes.begin(), size.name);
             }
+        if (m_site.grid.size() > 1 && !m_site.grid[1].is(1))
+            std::ranges::stable_partition(m_draft.sizes, [&](const std::string& name) {
+                return m_site.grid[0].names().contains(name) && !names::isBatch(name);
+            });
         std::ranges::stable_partition(m_draft.sizes, [&](const std::string& name) {
             const auto size = std::ranges::find(m_site.sizes, name, &LaunchSite::Size::name);
             return size != m_site.sizes.end() && !(size->isFixed && size->stated);

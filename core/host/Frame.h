@@ -48,7 +48,7 @@ private:
     Flow runSwitch(Tokens statement);
     Flow runSimple(Tokens statement);
     bool declare(Tokens statement);
-    void assign(Tokens place, Value value);
+    void assign(Tokens place, const Value& value);
     Value stored(const std::string& name, Tokens type, Value value);
     void forgetAssigned(Tokens code);
     bool holdsTarget(Tokens tokens) const;

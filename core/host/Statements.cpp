@@ -312,7 +312,7 @@ Value Frame::stored(const std::string& name, Tokens type, Value value) {
     return value;
 }
 
-void Frame::assign(Tokens place, Value value) {
+void Frame::assign(Tokens place, const Value& value) {
     const bool isMember = place.size() == 3 && isOneOf(place[1].text, ". ->");
     if (place.size() != 1 && !isMember)
         return;

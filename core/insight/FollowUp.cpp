@@ -37,7 +37,7 @@ void merge(Findings& findings, Findings found) {
     std::erase_if(findings, [&](const Finding& reported) {
         const auto cause =
             std::ranges::find_if(found, [&](const Finding& finding) { return explains(finding, reported); });
-        if (cause != found.end() && reported.facts.contains("driver-status") && reported.location.line == 0)
+        if (cause != found.end() && reported.facts.contains("driver-status"))
             cause->related.push_back({cause->location, reported.message});
         return cause != found.end();
     });

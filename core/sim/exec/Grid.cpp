@@ -51,15 +51,20 @@ private:
         return true;
     }
 
+    // Blocks that may wait for each other start in order, so the last ones run only if all do.
+    bool hasTriedEnough() const {
+        const bool isSample =
+            m_grid.options.isTrial() && m_grid.options.trial != LaunchOptions::Trial::Thorough && !m_grid.program.polls;
+        return isSample && m_grid.m_nextChunk >= 2 &&
+               (m_grid.trialAccesses >= enoughTrialAccesses || m_grid.m_finishedBlocks >= mostTrialBlocks);
+    }
+
     bool takeChunk() {
         if (m_finished > 0) {
             m_grid.m_finishedBlocks += std::exchange(m_finished, 0);
             m_grid.m_latestFinishMs = m_grid.m_stopwatch.milliseconds();
         }
-        if (m_grid.options.isTrial() && m_grid.options.trial != LaunchOptions::Trial::Thorough &&
-            m_grid.m_nextChunk >= 2 &&
-            (m_grid.trialAccesses >= enoughTrialAccesses || m_grid.m_finishedBlocks >= mostTrialBlocks) &&
-            m_resident.empty())
+        if (m_resident.empty() && hasTriedEnough())
             return false;
         m_left = m_grid.m_order.chunk(m_grid.m_nextChunk++);
         return m_left.begin < m_left.end && m_grid.shouldContinue();
