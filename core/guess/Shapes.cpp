@@ -89,7 +89,8 @@ std::vector<ShapeFitter::Extents> ShapeFitter::paddedSizes(const Argument& buffe
         if (holdsOffsets(m_problem, buffer))
             all.push_back({size + "+1"});
         for (const std::string& other : m_problem.hints().usedScalars)
-            if (other != size)
+            if (other != size &&
+                (isListed(m_problem.hints().offsets, other) || isListed(m_problem.hints().limits, other)))
                 for (const char* form : {"{}+{}", "{}+{}-1", "{}+2*{}"})
                     all.push_back({fmt::format(fmt::runtime(form), size, other)});
     }
