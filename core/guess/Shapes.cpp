@@ -207,6 +207,7 @@ FittedShape ShapeFitter::fitCount(const Argument& buffer, const Footprint& use, 
     }
     const std::vector<Extents> sizes = products(buffer);
     std::vector<Extents> othersShapes;
+    othersShapes.reserve(m_draft.shapes.size());
     for (const auto& [name, extents] : m_draft.shapes)
         othersShapes.push_back(extents);
     std::optional<Extents> shape = nearest(othersShapes, reached, reached, reached);
