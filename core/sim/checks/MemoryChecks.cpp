@@ -108,7 +108,6 @@ void reportBadAccess(const Op& op, Warp& warp, LaneMask lanes, uint64_t address,
                      : address % bytes != 0                ? FaultKind::Misaligned
                                                            : FaultKind::ReadOnly;
     }
-    warp.fuel = std::min(warp.fuel, 1); // such accesses are slow, so the clock is looked at on the next turn of a loop
     constexpr int64_t furthestGuess = int64_t(1) << 31; // beyond it lie indices that have wrapped round
     const bool isPastEnd = warp.block->grid.options.isOpenEnded() && fault.kind == FaultKind::OutOfBounds &&
                            fault.offset >= 0 && fault.offset < furthestGuess;

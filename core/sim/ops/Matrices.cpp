@@ -136,6 +136,8 @@ uint32_t fragmentRegisters(const MatrixMode& mode, MatrixRole role, MatrixElemen
 }
 
 const Op* runMatrixMultiply(const Op& op, Warp& warp) {
+    constexpr int32_t loopRoundsWorth = 16; // else a loop of these would not look at the clock for minutes
+    warp.fuel = std::max(warp.fuel - loopRoundsWorth, 0);
     const auto mode = unpack<MatrixMode>(op.immediate);
     const Register* inputs = op.step->inputs.data();
     const Fragment fragmentA(mode, MatrixRole::A, mode.a, inputs);
