@@ -83,6 +83,7 @@ private:
                 templateArgumentsFor(*m_program, m_choice, m_reach, m_site, m_request.settings, likelyType);
             m_kernel.expression += argumentListOf(m_templateArguments);
         }
+        m_kernelReach = reachOf(m_source, m_chunk, m_kernel.expression);
     }
 
     std::vector<Constant> constants() const {
@@ -92,9 +93,9 @@ private:
     }
 
     // The kernel comes first, and then its variables.
-    std::vector<std::string> prepareNames(const Reach& reach) {
+    std::vector<std::string> prepareNames() {
         // All else would only slow down the parses that follow.
-        const std::vector<Source> files = filesWithin(m_source, reach);
+        const std::vector<Source> files = filesWithin(m_source, m_kernelReach);
         CompileOptions options = m_options;
         options.openFiles.assign(files.begin() + 1, files.end());
         // With the macros, libclang reads declarations that it has dropped without them.
@@ -104,7 +105,7 @@ private:
         const Translation& translation = m_reparsed ? *m_reparsed : m_translation;
         KernelChoice kernel = m_kernel;
         kernel.declaration = chooseKernel(translation, m_choice.name).value_or(m_kernel).declaration;
-        m_signature = signatureOf(translation, kernel, reach.words, files[0], options, true);
+        m_signature = signatureOf(translation, kernel, m_kernelReach.words, files[0], options, true);
         std::vector<std::string> names{m_kernel.expression};
         if (m_signature)
             for (const Argument& argument : m_signature->arguments)
@@ -114,7 +115,7 @@ private:
     }
 
     void check() {
-        std::vector<std::string> names = prepareNames(reachOf(m_source, m_chunk, m_kernel.expression));
+        std::vector<std::string> names = prepareNames();
         std::vector<std::string> guessed;
         for (const KernelChoice& other : choicesOf(m_translation)) {
             if (!other.isTemplate)
@@ -150,9 +151,8 @@ private:
     }
 
     Findings attempt() {
-        const Reach reach = reachOf(m_source, m_chunk, m_kernel.expression);
         Findings findings;
-        m_output = m_device.compileLeniently(reach, prepareNames(reach), m_options, findings);
+        m_output = m_device.compileLeniently(m_kernelReach, prepareNames(), m_options, findings);
         return findings;
     }
 
@@ -261,8 +261,7 @@ private:
         signature.site = m_site;
         if (m_chunk)
             addRemarks(*m_chunk, signature.hints);
-        addIndexHints(m_output.image.ptx, m_output.symbols[0], reachOf(m_source, m_chunk, m_kernel.expression),
-                      signature);
+        addIndexHints(m_output.image.ptx, m_output.symbols[0], m_kernelReach, signature);
         m_compilation.kernel = {signature, m_output.symbols[0], resources};
     }
 
@@ -276,6 +275,7 @@ private:
     KernelChoice m_kernel; ///< The same with its template arguments.
     const Chunk* m_chunk = nullptr;
     Reach m_reach;
+    Reach m_kernelReach; ///< The same with what its template arguments name.
     std::optional<host::Program> m_program;
     std::optional<LaunchSite> m_site;
     std::vector<Constant> m_templateArguments;

@@ -17,7 +17,6 @@ struct Attempt {
     double work = 0; ///< The accesses of the whole launch.
 
     bool has(FittedShape::Fit fit) const;
-    bool writes() const { return std::ranges::any_of(footprints, &Footprint::written); }
     /// 0 for a good trial: it faults nowhere, stays within the sizes, and fills its outputs.
     int badness() const;
     /// With `asImplied`, a buffer that was overrun keeps the smaller shape that the source implies.

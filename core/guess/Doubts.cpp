@@ -74,7 +74,7 @@ std::vector<std::string> doubtsAbout(const Problem& problem, const Attempt& atte
     const Draft& draft = attempt.draft;
     const std::optional<Finding>& fault = attempt.fault;
     const bool isRace = fault && fault->id == FindingId::Race;
-    const bool isOnBuffer = fault && fault->facts.contains("name") && problem.argument(fault->facts.at("name"));
+    const bool isOnBuffer = fault && problem.isAboutBuffer(*fault);
     // No size and no data excuses a missing barrier.
     const bool lacksBarrier = isRace && !isOnBuffer && draft.freeSizes.size() + draft.settings.size() <= mostPlainSizes;
     Names doubts = doubtfulConstants(problem);

@@ -161,6 +161,10 @@ const Argument* Problem::argument(const std::string& name) const {
     return found != signature.arguments.end() ? &*found : nullptr;
 }
 
+bool Problem::isAboutBuffer(const Finding& fault) const {
+    return fault.facts.contains("name") && argument(fault.facts.at("name"));
+}
+
 bool Problem::needsShape(const Argument& buffer) const {
     const std::string text = given.text(buffer.name);
     const auto contents = Contents::parse(text);

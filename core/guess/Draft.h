@@ -13,6 +13,8 @@ struct Problem {
     const KernelHints& hints() const { return signature.hints; }
     bool isGiven(const std::string& key) const { return !given.text(key).empty(); }
     const Argument* argument(const std::string& name) const;
+    /// As against a shared or local array.
+    bool isAboutBuffer(const Finding& fault) const;
     /// A buffer that the user has given no extents.
     bool needsShape(const Argument& buffer) const;
     uint64_t mostThreads() const;

@@ -35,13 +35,13 @@ public:
         // Fewer turns of a loop, or fewer warps, would only hide a missing barrier.
         const bool isAboutBarriers =
             first.fault && first.fault->id != FindingId::Misaligned && first.fault->id != FindingId::Assert &&
-            first.fault->id != FindingId::OutOfBounds && !first.isCutShort && !isAboutBuffer(*first.fault);
+            first.fault->id != FindingId::OutOfBounds && !first.isCutShort && !m_problem.isAboutBuffer(*first.fault);
         const bool variesBlock = first.badness() >= faulty || (first.hasHoles && !first.draft.isFromSite);
         const Variations blocks = variesBlock && (isDoubtful || !isAboutBarriers || !first.draft.isBlockStated)
                                       ? otherBlocks()
                                       : Variations();
         const Variations sizes = isDoubtful || !isAboutBarriers ? otherSizes() : Variations();
-        const bool isAboutBlock = first.fault && !isAboutBuffer(*first.fault);
+        const bool isAboutBlock = first.fault && !m_problem.isAboutBuffer(*first.fault);
         for (const Variations& variations :
              {isAboutBlock ? blocks : sizes, isAboutBlock ? sizes : blocks, otherIntegers(), otherSettings()})
             tryEach(variations, Draft(m_result.best.draft));
@@ -52,10 +52,6 @@ public:
     }
 
 private:
-    bool isAboutBuffer(const Finding& fault) const {
-        return fault.facts.contains("name") && m_problem.argument(fault.facts.at("name"));
-    }
-
     Attempt smallEnough() {
         Attempt tried = attempt(m_problem, draftFor(m_problem, 0));
         for (int shrinking = 1; shrinking <= mostShrinking && (tried.isCutShort || tried.work > mostWork);

@@ -11,10 +11,8 @@ constexpr std::string_view qualifiers = "global device host shared constant mana
 
 class MarkRepair {
 public:
-    explicit MarkRepair(RepairedText& repaired) : m_repaired(repaired), m_pieces(piecesOf(repaired.text)) {
-        for (Piece& piece : m_pieces)
-            if (piece.kind == Piece::Word || piece.kind == Piece::Mark || piece.kind == Piece::Literal)
-                m_code.push_back(&piece);
+    explicit MarkRepair(RepairedText& repaired)
+        : m_repaired(repaired), m_pieces(piecesOf(repaired.text)), m_code(codeAmong(m_pieces)) {
         for (size_t at = 0; at < m_code.size(); ++at) {
             if (isOneOf(text(at), "define struct class using namespace enum typename void"))
                 m_declared.insert(text(at + 1));
@@ -29,9 +27,7 @@ public:
             restoreUnderscores(at);
             joinLaunchBrackets(at);
         }
-        m_repaired.text.clear();
-        for (const Piece& piece : m_pieces)
-            m_repaired.text += piece.text;
+        m_repaired.text = textOf(m_pieces);
     }
 
 private:

@@ -15,10 +15,8 @@ constexpr size_t longestProduct = 80;
 
 class StarRepair {
 public:
-    explicit StarRepair(RepairedText& repaired) : m_repaired(repaired), m_pieces(piecesOf(repaired.text)) {
-        for (Piece& piece : m_pieces)
-            if (piece.kind == Piece::Word || piece.kind == Piece::Mark || piece.kind == Piece::Literal)
-                m_code.push_back(&piece);
+    explicit StarRepair(RepairedText& repaired)
+        : m_repaired(repaired), m_pieces(piecesOf(repaired.text)), m_code(codeAmong(m_pieces)) {
         for (const std::string_view name : split(builtIns, ' '))
             m_declared.emplace(name);
         bool isInList = false; // of `int i = 0, j = 1;`
@@ -39,9 +37,7 @@ public:
             restoreProduct(at);
         for (size_t at = 1; at < m_code.size(); ++at)
             restorePointer(at);
-        m_repaired.text.clear();
-        for (const Piece& piece : m_pieces)
-            m_repaired.text += piece.text;
+        m_repaired.text = textOf(m_pieces);
     }
 
 private:

@@ -48,4 +48,19 @@ std::vector<Piece> piecesOf(std::string_view text) {
     }
     return pieces;
 }
+
+std::vector<Piece*> codeAmong(std::vector<Piece>& pieces) {
+    std::vector<Piece*> code;
+    for (Piece& piece : pieces)
+        if (piece.kind == Piece::Word || piece.kind == Piece::Mark || piece.kind == Piece::Literal)
+            code.push_back(&piece);
+    return code;
+}
+
+std::string textOf(const std::vector<Piece>& pieces) {
+    std::string text;
+    for (const Piece& piece : pieces)
+        text += piece.text;
+    return text;
+}
 } // namespace wb

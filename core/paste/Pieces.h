@@ -13,6 +13,9 @@ struct Piece {
 /// The length of the comment or the well-formed literal that starts `text`, or 0.
 size_t protectedLength(std::string_view text, bool followsDigit);
 std::vector<Piece> piecesOf(std::string_view text);
+/// All but the spaces, line breaks and comments.
+std::vector<Piece*> codeAmong(std::vector<Piece>& pieces);
+std::string textOf(const std::vector<Piece>& pieces);
 
 /// The stages of repairPaste, in their order.
 void removeLineNumbers(RepairedText& repaired);
