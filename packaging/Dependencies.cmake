@@ -10,7 +10,23 @@ pkg_check_modules(lz4 REQUIRED IMPORTED_TARGET liblz4)
 pkg_check_modules(muparser REQUIRED IMPORTED_TARGET muparser)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
+pkg_check_modules(dw REQUIRED IMPORTED_TARGET libdw libelf)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_library(CSV_LIBRARY csv REQUIRED)
+
+# The runtime has NVIDIA's ABI, so it is built against the headers of CUDA 13. None of NVIDIA's libraries is linked.
+function(is_cuda_13 result folder)
+    file(STRINGS ${folder}/cuda_runtime_api.h version REGEX "define CUDART_VERSION +13")
+    if(NOT version)
+        set(${result} FALSE PARENT_SCOPE)
+    endif()
+endfunction()
+find_path(CUDA_INCLUDE_DIR cuda_runtime_api.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include
+    VALIDATOR is_cuda_13 REQUIRED)
+add_library(cuda_headers INTERFACE)
+target_include_directories(cuda_headers SYSTEM INTERFACE ${CUDA_INCLUDE_DIR})
 
 # Clang's own CMake package would pull in all of LLVM's development files for the sake of one C library.
 file(GLOB llvm_folders /usr/lib/llvm-1[6-9] /usr/lib/llvm-[2-9][0-9])

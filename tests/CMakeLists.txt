@@ -1,4 +1,4 @@
-warpbench_library(differential FOLDERS differential PUBLIC wb_compile wb_gpu TBB::tbb PRECOMPILE ${STANDARD_HEADERS})
+warpbench_library(differential FOLDERS differential PUBLIC wb_compile wb_sim wb_gpu TBB::tbb PRECOMPILE ${STANDARD_HEADERS})
 add_executable(warpbench-differential differential/DifferentialMain.cpp)
 target_link_libraries(warpbench-differential PRIVATE wb_differential)
 
@@ -8,7 +8,7 @@ if(WARPBENCH_BENCHMARKS)
     target_link_libraries(warpbench-bench-simulator PRIVATE wb_engine OpenCL::OpenCL)
 endif()
 
-warpbench_library(fuzz FOLDERS fuzz PUBLIC wb_engine wb_compile)
+warpbench_library(fuzz FOLDERS fuzz PUBLIC wb_engine wb_compile wb_sim)
 if(WARPBENCH_FUZZER)
     add_executable(warpbench-fuzz fuzz/FuzzMain.cpp)
     target_link_libraries(warpbench-fuzz PRIVATE wb_fuzz -fsanitize=fuzzer)

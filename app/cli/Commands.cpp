@@ -186,6 +186,15 @@ Result<int> bench(const Options& options) {
     return finish(options, request, report, insights);
 }
 
+Result<int> exec(const Options& options) {
+    WB_TRY(request, requestToExecute(options));
+    Engine engine;
+    WB_TRY(report, engine.handle(request, supervisionFor(options)));
+    Replayer replayer;
+    const Insights insights = checkedOnSimulator(replayer, report, options);
+    return finish(options, request, report, insights);
+}
+
 Result<int> check(const Options& options) {
     WB_TRY(request, requestOf(options, Request::Goal::Check));
     WB_TRY(report, Engine().handle(request));

@@ -26,15 +26,31 @@ CLI::Option* addRepeated(CLI::App& command, const std::string& name, std::vector
         ->each([&values](const std::string& value) { values.push_back(value); });
 }
 
-void addSourceOptions(CLI::App& command, cli::Options& options) {
-    command.add_option("FILE", options.file, "A CUDA source file, or - for standard input")->required();
-    command.add_option("--kernel", options.launch.kernel,
-                       "A kernel's name, or an instantiation such as 'reduce<float,256>'");
+void addDeviceOptions(CLI::App& command, cli::Options& options) {
     command.add_option("--device", options.device,
                        "auto, sim, gpu or gpu:N. auto takes a usable GPU, else the simulator");
     command.add_option("--arch", options.architecture, "sm_NN. By default the GPU's own, or sm_80 on the simulator");
+}
+
+void addCheckOptions(CLI::App& command, cli::Options& options) {
+    command.add_option("--timeout", options.timeoutSeconds, "Stop the kernel after this long")
+        ->type_name("SECONDS")
+        ->check(CLI::PositiveNumber);
+    command.add_flag("--no-checks", options.skipsChecks,
+                     "Skip the simulator's checks for races and uninitialized reads, also after a GPU run");
+    command.add_option("--check-time", options.checkSeconds, "How long the simulator checks a GPU run (1)")
+        ->type_name("SECONDS")
+        ->check(CLI::PositiveNumber);
+}
+
+void addSourceOptions(CLI::App& command, cli::Options& options) {
+    command.add_option("FILE", options.file, "A CUDA source file, or - for standard input")->required();
+    command.add_option("MORE", options.launch.sources, "The other source files of a program");
+    command.add_option("--kernel", options.launch.kernel,
+                       "A kernel's name, or an instantiation such as 'reduce<float,256>'");
+    addDeviceOptions(command, options);
     addRepeated(command, "-D", options.launch.defines, "NAME[=VALUE]", "Define a macro");
-    addRepeated(command, "-I", options.includeFolders, "DIR", "Look for headers here too");
+    addRepeated(command, "-I", options.launch.includeFolders, "DIR", "Look for headers here too");
     addRepeated(command, "--option", options.launch.flags, "FLAG", "A compiler option, as in --option=--use_fast_math");
     command.add_flag("--repair", options.repairs, "Undo the damage of web pages and PDFs, in memory only");
     command.add_flag("--no-launch-file", options.ignoresLaunchFile, "Ignore the launch saved beside the source");
@@ -51,14 +67,7 @@ void addLaunchOptions(CLI::App& command, cli::Options& options) {
         ->check(CLI::NonNegativeNumber);
     command.add_option("--atol", options.tolerance.absolute, "Absolute tolerance of comparisons")
         ->check(CLI::NonNegativeNumber);
-    command.add_option("--timeout", options.timeoutSeconds, "Stop the kernel after this long")
-        ->type_name("SECONDS")
-        ->check(CLI::PositiveNumber);
-    command.add_flag("--no-checks", options.skipsChecks,
-                     "Skip the simulator's checks for races and uninitialized reads, also after a GPU run");
-    command.add_option("--check-time", options.checkSeconds, "How long the simulator checks a GPU run (1)")
-        ->type_name("SECONDS")
-        ->check(CLI::PositiveNumber);
+    addCheckOptions(command, options);
 }
 
 void addRunOptions(CLI::App& command, cli::Options& options) {
@@ -94,6 +103,10 @@ int runCommandLine(int count, char** arguments) {
     addSourceOptions(bench, options);
     addLaunchOptions(bench, options);
     addBenchOptions(bench, options);
+    CLI::App& exec = *app.add_subcommand("exec", "Run a binary that was built with -cudart shared, with all checks");
+    addDeviceOptions(exec, options);
+    addCheckOptions(exec, options);
+    exec.footer("The program and its arguments follow --.");
     CLI::App& check = *app.add_subcommand("check", "Compile a file and explain its errors");
     addSourceOptions(check, options);
     CLI::App& explain =
@@ -102,7 +115,7 @@ int runCommandLine(int count, char** arguments) {
     CLI::App& doctor =
         *app.add_subcommand("doctor", "Report the GPU, the driver and the toolkits, and what is wrong with them");
     doctor.add_flag("--fetch", options.fetches, "Download the NVRTC that this machine lacks, if any");
-    for (CLI::App* command : {&run, &bench, &check, &explain, &doctor})
+    for (CLI::App* command : {&run, &bench, &exec, &check, &explain, &doctor})
         command->add_flag("--json", options.printsJson, "Print one JSON object");
 
     run.footer("A file with a main() runs as a program, unless --kernel is given. What follows -- are its arguments.");
@@ -116,6 +129,7 @@ int runCommandLine(int count, char** arguments) {
     }
     const Result<int> status = run       ? cli::run(options)
                                : bench   ? cli::bench(options)
+                               : exec ? cli::exec(options)
                                : check   ? cli::check(options)
                                : explain ? cli::explain(options)
                                          : cli::doctor(options);
@@ -126,7 +140,7 @@ int runCommandLine(int count, char** arguments) {
 int main(int count, char** arguments) {
     try {
         std::error_code ignored;
-        const bool namesFile = count > 1 && !isOneOf(arguments[1], "run bench check explain doctor") &&
+        const bool namesFile = count > 1 && !isOneOf(arguments[1], "run bench exec check explain doctor") &&
                                (std::filesystem::exists(arguments[1], ignored) || Path(arguments[1]).has_extension());
         return count == 1 || namesFile ? openWindow(arguments) : runCommandLine(count, arguments);
     } catch (const std::exception& error) {

@@ -9,7 +9,6 @@ struct Options {
     LaunchSpec launch;
     std::string device = "auto";
     std::string architecture;
-    std::vector<std::string> includeFolders;
     std::vector<std::string> arguments; ///< These three are NAME=VALUE.
     std::vector<std::string> saves;
     std::vector<std::string> expectations;
@@ -37,4 +36,5 @@ Result<Assignments> assignmentsOf(const std::vector<std::string>& texts, std::st
 Result<std::string> readInput(const std::string& file, uint64_t mostBytes);
 /// The launch file beside the source, with the options laid over it.
 Result<Request> requestOf(const Options& options, Request::Goal goal);
+Result<Request> requestToExecute(const Options& options);
 } // namespace wb::cli

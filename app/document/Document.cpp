@@ -189,6 +189,7 @@ void Document::adopt(const Document& origin, const LaunchSpec& launch) {
     m_launches.selected = launch;
     m_launches.selected.defines = origin.launch().defines;
     m_launches.selected.flags = origin.launch().flags;
+    m_launches.selected.includeFolders = origin.launch().includeFolders;
     m_editor->load(origin.m_editor->text());
     emit stateChanged();
 }
@@ -207,7 +208,7 @@ Request Document::request(Request::Goal goal) const {
             .kernelIsOptional = true,
             .expectsMore = true,
             .programArguments = programArgumentsOf(launch()),
-            .snapshots = Request::Snapshots::EveryStep};
+            .snapshots = Snapshots::EveryStep};
 }
 
 bool Document::accept(const ReportPointer& report, int revision) {

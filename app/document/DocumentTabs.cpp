@@ -100,6 +100,23 @@ Document* DocumentTabs::open(const Path& given, bool asCopy) {
     return document;
 }
 
+std::vector<Source> DocumentTabs::unsavedFiles() const {
+    std::vector<Source> files;
+    for (int index = 0; index < count(); ++index)
+        if (const Document* document = at(index); document->isOnDisk() && document->isModified())
+            files.push_back(document->request(Request::Goal::Check).source);
+    return files;
+}
+
+Document* DocumentTabs::programWith(const Document& part) const {
+    for (int index = 0; index < count(); ++index) {
+        const ReportPointer& plan = at(index)->latestPlan();
+        if (at(index) != &part && plan && plan->compilation.isProgram && std::ranges::count(plan->compilation.image.userFiles, part.path().string()) > 0)
+            return at(index);
+    }
+    return nullptr;
+}
+
 void DocumentTabs::askToOpen() {
     for (const QString& file :
          QFileDialog::getOpenFileNames(this, tr("Open"), qt(current()->path().parent_path().native()), sourceFilter))

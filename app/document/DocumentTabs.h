@@ -22,6 +22,11 @@ public:
     /// Keeps everything for the next start. If that fails, asks about each unsaved document; false if the user cancels.
     bool closeSession();
 
+    /// Those that have a file on the disk, and other text.
+    std::vector<Source> unsavedFiles() const;
+    /// An open program of which this is a header or a further source. Null if there is none.
+    Document* programWith(const Document& part) const;
+
     void askToOpen();
     bool save(Document* document);
     bool askToSaveAs(Document* document);

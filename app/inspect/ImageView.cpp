@@ -105,7 +105,7 @@ void ImageView::drawPane(QPainter& painter, const Series& series, const QRectF& 
     const QTransform transform = transformIn(area);
     const QRectF whole(0, 0, double(plane.width), double(plane.height));
     const QRectF visible = transform.inverted().mapRect(area) & whole;
-    Sampling sampling{.step = uint64_t(std::max(std::round(1 / (transform.m11() * devicePixelRatioF())), 1.0))};
+    PlaneSampling sampling{.step = uint64_t(std::max(std::round(1 / (transform.m11() * devicePixelRatioF())), 1.0))};
     const auto step = double(sampling.step);
     // On a fixed lattice, so that the picture does not shimmer while it moves.
     sampling.left = uint64_t(visible.left() / step) * sampling.step;
@@ -152,7 +152,7 @@ void ImageView::drawMarks(QPainter& painter, const QRectF& area) const {
     }
 }
 
-void ImageView::drawNumbers(QPainter& painter, const Series& series, const Sampling& sampling, const QImage& colours,
+void ImageView::drawNumbers(QPainter& painter, const Series& series, const PlaneSampling& sampling, const QImage& colours,
                             const QTransform& transform) const {
     const double side = transform.m11();
     const size_t lines = state.showsColours() ? std::min<size_t>(series.buffer.type.fields.size(), 4) : 1;

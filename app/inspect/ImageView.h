@@ -26,7 +26,7 @@ private:
     QTransform transformIn(const QRectF& area) const;
     std::optional<uint64_t> elementAt(QPointF place) const;
     void drawPane(QPainter& painter, const Series& series, const QRectF& area) const;
-    void drawNumbers(QPainter& painter, const Series& series, const Sampling& sampling, const QImage& colours,
+    void drawNumbers(QPainter& painter, const Series& series, const PlaneSampling& sampling, const QImage& colours,
                      const QTransform& transform) const;
     void drawMarks(QPainter& painter, const QRectF& area) const;
     void drawLegend(QPainter& painter) const;

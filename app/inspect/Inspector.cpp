@@ -223,7 +223,7 @@ void Inspector::exportTo(const QString& file) {
             return badInput("A picture can have {} pixels on a side. Reshape the buffer, or export it as .npy.",
                             largestPicture);
         QBuffer encoded;
-        wb::render(series, plane, Sampling::whole(plane, largestPicture), scale, asColours).save(&encoded, "PNG");
+        wb::render(series, plane, PlaneSampling::whole(plane, largestPicture), scale, asColours).save(&encoded, "PNG");
         return writeFile(file.toStdString(), {{encoded.data().data(), size_t(encoded.size())}});
     };
     m_export.start(work,

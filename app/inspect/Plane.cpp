@@ -35,12 +35,12 @@ Plane Plane::of(const Shape& shape, uint64_t slice) {
     return {width, (count + width - 1) / width, 0};
 }
 
-Sampling Sampling::whole(const Plane& plane, int side) {
+PlaneSampling PlaneSampling::whole(const Plane& plane, int side) {
     const uint64_t step = (std::max(plane.width, plane.height) + uint64_t(side) - 1) / uint64_t(side);
     return {0, 0, step, int((plane.width + step - 1) / step), int((plane.height + step - 1) / step)};
 }
 
-QImage render(const Series& series, const Plane& plane, const Sampling& sampling, const ColourScale& scale,
+QImage render(const Series& series, const Plane& plane, const PlaneSampling& sampling, const ColourScale& scale,
               bool asColours) {
     QImage image(sampling.columns, sampling.rows,
                  asColours ? QImage::Format_ARGB32 : QImage::Format_ARGB32_Premultiplied);

@@ -16,7 +16,7 @@ struct Plane {
 };
 
 /// Which elements of a plane to draw: `columns` × `rows` of them, `step` apart.
-struct Sampling {
+struct PlaneSampling {
     uint64_t left = 0;
     uint64_t top = 0;
     uint64_t step = 1;
@@ -24,11 +24,11 @@ struct Sampling {
     int rows = 0;
 
     /// All of the plane, in at most `side` × `side` pixels.
-    static Sampling whole(const Plane& plane, int side);
+    static PlaneSampling whole(const Plane& plane, int side);
 };
 
 /// A pixel for each sample. With `asColours`, the first three or four fields are red, green, blue and alpha.
-QImage render(const Series& series, const Plane& plane, const Sampling& sampling, const ColourScale& scale,
+QImage render(const Series& series, const Plane& plane, const PlaneSampling& sampling, const ColourScale& scale,
               bool asColours);
 /// From some thousands of elements, for the time until all have been looked at.
 Statistics sampledStatistics(const Series& series);

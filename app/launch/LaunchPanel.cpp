@@ -100,6 +100,12 @@ void LaunchPanel::rebuild(const std::vector<Argument>& arguments, bool hasKernel
     }
     addField(*form, field::defines, tr("Defines"), {});
     addField(*form, field::flags, tr("Options"), {});
+    addField(*form, field::includeFolders, tr("Includes"), {});
+    m_fields[field::includeFolders]->setPlaceholderText(tr("folders, such as ../common"));
+    if (!hasKernel) {
+        addField(*form, field::sources, tr("More files"), {});
+        m_fields[field::sources]->setPlaceholderText(tr("such as kernels.cu io.cpp"));
+    }
     m_fields[field::defines]->setPlaceholderText(tr("such as TILE=16 DEBUG"));
     m_fields[field::flags]->setPlaceholderText(tr("such as --use_fast_math"));
     form->setRowStretch(form->rowCount(), 1);
@@ -149,7 +155,7 @@ void LaunchPanel::show(const Document& document) {
         m_builtFor = std::move(wanted);
     }
     for (const auto& [key, field] : m_fields) {
-        const bool isGuessed = hasKernel && key != field::defines && key != field::flags;
+        const bool isGuessed = hasKernel && key != field::defines && key != field::flags && key != field::includeFolders;
         field->show(document.launch().text(key), isGuessed ? plan->inferred.spec.text(key) : "",
                     isGuessed && plan->inferred.reasons.contains(key) ? plan->inferred.reasons.at(key) : "");
     }

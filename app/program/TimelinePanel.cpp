@@ -15,7 +15,7 @@ public:
     QVariant data(const QModelIndex& index, int role) const override {
         const Timeline::Step& step = m_run->timeline.steps[size_t(index.row())];
         const bool isKept = step.kind == Timeline::Step::Kind::Allocate ||
-                            std::ranges::count(step.changes, Timeline::notKept, &Timeline::Change::offset) == 0;
+                            std::ranges::count(step.changes, Snapshot::notKept, &Snapshot::offset) == 0;
         if (role == Qt::DisplayRole)
             return (step.location.line > 0 ? tr("Line %1:  ").arg(step.location.line) : "") + qt(step.text) +
                    (isKept ? "" : tr("  (contents not kept)"));

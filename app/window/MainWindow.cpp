@@ -116,6 +116,12 @@ void MainWindow::connectPanels() {
     connect(m_documents, &DocumentTabs::currentChanged, this, &MainWindow::onCurrentChanged);
     connect(m_documents, &DocumentTabs::notice, m_notice, &NoticeBar::show);
     connect(&Theme::instance(), &Theme::changed, this, &MainWindow::refresh);
+    connect(&m_controller, &RunController::aboutToRun, this, [this] {
+        // A part of a program runs that program, unless it was given a launch of its own.
+        const Document& current = *m_documents->current();
+        if (Document* program = current.launch().arguments.empty() && current.launch().kernel != wholeProgram ? m_documents->programWith(current) : nullptr)
+            m_documents->setCurrentWidget(program->editor());
+    });
     connect(&m_controller, &RunController::reported, this, &MainWindow::refresh);
     connect(&m_controller, &RunController::runningChanged, this, &MainWindow::refreshStatus);
     connect(&m_controller, &RunController::surveyed, m_device, &DevicePanel::setSurvey);

@@ -66,7 +66,7 @@ private:
     void showSetup();
 
     Engine m_engine;
-    RunController m_controller{m_engine};
+    RunController m_controller{m_engine, [this] { return m_documents->unsavedFiles(); }};
     CodeAssistant m_assistant{m_engine};
     RunBar* m_runBar = new RunBar(m_controller);
     DocumentTabs* m_documents = new DocumentTabs;

@@ -18,7 +18,8 @@ public:
         bool isLive = false;
     };
 
-    explicit RunController(Engine& engine);
+    /// `unsavedFiles` gives the texts of the open tabs that differ from the disk.
+    RunController(Engine& engine, std::function<std::vector<Source>()> unsavedFiles);
 
     /// Follows this document's edits from now on.
     void setDocument(Document* document);
@@ -42,6 +43,7 @@ public:
     }
 
 signals:
+    void aboutToRun();
     void reported(wb::Document* document);
     void runningChanged();
     /// `failure` is "" if the document has its speed now.
@@ -61,6 +63,7 @@ private:
     void time(Document* document, double seconds);
 
     Engine& m_engine;
+    std::function<std::vector<Source>()> m_unsavedFiles;
     Settings m_settings;
     QPointer<Document> m_document;
     QMetaObject::Connection m_edits;

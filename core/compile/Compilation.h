@@ -13,6 +13,8 @@ struct CompileRequest {
     bool expectsMore = false;      ///< Then precompiling the library headers pays.
     std::map<std::string, std::string> settings; ///< The launch's short fields, among which the constants may be.
     bool repairs = false;                        ///< Put back asterisks that a forum ate, if it then compiles.
+    std::vector<Source> moreSources;             ///< The other files of a program.
+    std::string executable;                      ///< If it is given, it is only looked at, and there is no source.
 };
 
 struct CompiledKernel {
@@ -23,12 +25,20 @@ struct CompiledKernel {
 
 struct ProgramKernel {
     CompiledKernel compiled;
-    uint64_t stubOffset = 0; ///< Where its stub lies in the shared object.
+    uint64_t stubOffset = 0; ///< On the quick route: where its stub lies in the shared object.
     uint64_t stubBytes = 0;
 };
 
 struct CompiledProgram {
-    SharedBytes library; ///< The host half, as a shared object.
+    enum class Route { Quick, Nvcc, Binary };
+    Route route = Route::Quick;
+    SharedBytes library;    ///< What we built, as a shared object,
+    std::string executable; ///< or else the user's own binary.
+    std::vector<std::string> imports;        ///< The symbols that it needs from elsewhere.
+    std::vector<std::string> libraryFolders; ///< The toolkit's.
+    int cudaVersion = 0;
+    int architecture = 0;
+    /// What the sources tell, as far as they could be read.
     std::vector<ProgramKernel> kernels;
     std::vector<DeviceVariable> variables;
     std::vector<CallSite> calls;

@@ -1,6 +1,7 @@
 #include "core/compile/Compiler.h"
 
 #include "core/compile/KernelCompiler.h"
+#include "core/compile/ProgramSources.h"
 #include "core/paste/EatenStars.h"
 #include "core/source/ProjectFiles.h"
 #include "core/support/Limits.h"
@@ -9,7 +10,7 @@
 namespace wb {
 namespace {
 bool isProgram(const CompileRequest& request, const Translation& translation) {
-    return outlineOf(translation).hasMain && (request.kernel.empty() || request.kernel == wholeProgram ||
+    return (outlineOf(translation).hasMain || !request.moreSources.empty()) && (request.kernel.empty() || request.kernel == wholeProgram ||
                                               (request.kernelIsOptional && !chooseKernel(translation, request.kernel)));
 }
 
@@ -42,16 +43,16 @@ Result<Compilation> Compiler::compileWith(const Nvrtc& nvrtc, CompileRequest req
     const ParsedSource source(*translation);
     Compilation compilation{.outline = outlineOf(*translation), .nvrtcVersion = nvrtc.version()};
     compilation.isProgram = isProgram(request, *translation);
-    if (compilation.isProgram) {
-        compileProgram(request, source, nvrtc, compilation);
-        return compilation;
-    }
-    if (!request.checksAll) {
+    compilation.outline.hasMain |= !request.moreSources.empty();
+    if (!request.checksAll || compilation.isProgram) {
         std::vector<std::string> folders = foldersOfMissingHeaders(*translation);
+        for (const Source& more : request.moreSources)
+            if (const auto other = Translation::parse(more, request.options); other && folders.empty())
+                folders = foldersOfMissingHeaders(**other);
         std::erase_if(folders, [&](const std::string& folder) {
             return std::ranges::count(request.options.includeFolders, folder) > 0;
         });
-        const std::optional<std::string> mended = withoutOtherUnclosed(source, request.kernel);
+        const std::optional<std::string> mended = compilation.isProgram ? std::nullopt : withoutOtherUnclosed(source, request.kernel);
         if (mended || !folders.empty()) {
             request.source.text = mended.value_or(request.source.text);
             std::ranges::copy(folders, std::back_inserter(request.options.includeFolders));
@@ -65,6 +66,8 @@ Result<Compilation> Compiler::compileWith(const Nvrtc& nvrtc, CompileRequest req
             return again;
         }
     }
+    if (compilation.isProgram)
+        return compileProgram(request, source, nvrtc, compilation).map([&] { return compilation; });
     WB_CHECK(compileKernel(m_builds, nvrtc, request, source, compilation));
     // A header may count on what its includer has declared before it.
     const Result<KernelChoice> kernel = chooseKernel(*translation, request.kernel);
@@ -73,7 +76,7 @@ Result<Compilation> Compiler::compileWith(const Nvrtc& nvrtc, CompileRequest req
     if (const auto user = lacksNames && kernel && !request.checksAll
                               ? fileThatUses(nameOf(kernel->declaration), request.source.path)
                               : std::nullopt) {
-        request.options.openFiles = {{request.source.path, std::string(withoutBom(request.source.text))}};
+        request.options.openFiles.insert(request.options.openFiles.begin(), {request.source.path, std::string(withoutBom(request.source.text))});
         request.source = *user;
         request.kernel = kernel->name;
         request.kernelIsOptional = false;
@@ -88,6 +91,8 @@ Result<Compilation> Compiler::compileWith(const Nvrtc& nvrtc, CompileRequest req
 }
 
 Result<Compilation> Compiler::compile(const CompileRequest& asked) {
+    if (!asked.executable.empty())
+        return describeBinary(asked.executable, asked.options);
     const auto nvrtc = Nvrtc::choose(asked.options);
     if (!nvrtc) {
         WB_TRY(translation, Translation::parse(asked.source, asked.options));

@@ -19,13 +19,14 @@ private:
     /// Does nothing if the latest build, finished or not, will serve.
     void startHost(const HostHalf& half, CompileOptions options, const Nvrtc& nvrtc);
     Result<Compilation> compileWith(const Nvrtc& nvrtc, CompileRequest request);
-    void compileProgram(const CompileRequest& request, const ParsedSource& source, const Nvrtc& nvrtc,
-                        Compilation& compilation);
+    Result<> compileProgram(CompileRequest request, const ParsedSource& source, const Nvrtc& nvrtc, Compilation& compilation);
+    void compileQuickly(const CompileRequest& request, const ParsedSource& source, const HostHalf& half, const Nvrtc& nvrtc, Compilation& compilation);
+
     DeviceBuilds m_builds;
     struct {
         HostHalf half;
         CompileOptions options;
-        int cudaVersion = 0;
+        const Nvrtc* nvrtc = nullptr;
         std::future<HostBuild> pending;
         HostBuild build; ///< The one before, while another is pending.
     } m_latestHost;

@@ -1,7 +1,7 @@
 #include "core/compile/CompilerLog.h"
 
-#include "core/sim/ptx/Parser.h"
-#include "core/sim/ptx/SourceMap.h"
+#include "core/ptx/Parser.h"
+#include "core/ptx/SourceMap.h"
 #include "core/support/Text.h"
 
 #include <re2/re2.h>
@@ -148,12 +148,7 @@ KernelResources resourcesOf(const NvrtcOutput& output, const std::string& symbol
     static const RE2 stack("(\\d+) bytes stack frame");
     static const RE2 spills("(\\d+) bytes spill stores");
     KernelResources resources{number(registers), number(shared), number(stack), number(spills)};
-    if (const auto head = ptx::parse(section(output.image.ptx, ".entry " + symbol + "(", "{") + ";");
-        head && !head->functions.empty()) {
-        resources.maxThreads = head->functions[0].maxThreads;
-        for (const int parameter : head->functions[0].parameters)
-            resources.parameterBytes.push_back(uint32_t(head->variables[size_t(parameter)].bytes));
-    }
+    ptx::readKernelHead(output.image.ptx, symbol, resources);
     return resources;
 }
 } // namespace wb

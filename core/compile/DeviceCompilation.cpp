@@ -13,14 +13,6 @@ CompileOptions including(CompileOptions options, const std::vector<std::string>&
     return options;
 }
 
-// A slip that no library and no other standard can mend is not worth a second compilation.
-bool isPlainSlip(const Findings& findings) {
-    return std::ranges::any_of(findings, [](const Finding& finding) {
-        return finding.severity == Severity::Error &&
-               isOneOf(finding.topic, "missing-semicolon unclosed-brace missing-header");
-    });
-}
-
 bool mayCompileAsCpp17(const Findings& findings, const CompileOptions& options) {
     return std::ranges::none_of(options.flags, [](const std::string& flag) { return contains(flag, "std="); }) &&
            std::ranges::none_of(findings, [](const Finding& finding) {
@@ -33,6 +25,13 @@ std::string forgottenHeader(const Finding& finding) {
     return entry && finding.severity == Severity::Error ? entry->setting("fix-include") : "";
 }
 } // namespace
+
+bool isPlainSlip(const Findings& findings) {
+    return std::ranges::any_of(findings, [](const Finding& finding) {
+        return finding.severity == Severity::Error &&
+               isOneOf(finding.topic, "missing-semicolon unclosed-brace");
+    });
+}
 
 HeaderPolicy DeviceCompilation::policy(bool isLenient) const {
     return {.folders = m_nvrtc.toolkit().includeFolders, .leavesOutAbsent = isLenient};
@@ -49,9 +48,17 @@ NvrtcOutput DeviceCompilation::compile(const Reach& reach, const std::vector<std
         findCauses(findings, {m_source.translation, half, m_nvrtc, names, options});
     };
     examine();
-    if (output.succeeded || isPlainSlip(findings))
+    if (output.succeeded || isPlainSlip(findings) || std::ranges::count(findings, "missing-header", &Finding::topic) > 0)
         return output;
     NvrtcOutput other;
+    if (std::ranges::count(findings, "dynamic-parallelism", &Finding::topic) > 0) {
+        CompileOptions relocatable = options;
+        relocatable.flags.emplace_back("--relocatable-device-code=true");
+        output = m_nvrtc.compile(half.files, names, relocatable);
+        output.image.deviceRuntime = Path(m_nvrtc.toolkit().library).parent_path() / "libcudadevrt.a";
+        examine();
+        return output;
+    }
     if (mayCompileAsCpp17(findings, options)) {
         CompileOptions older = options;
         older.flags.emplace_back("-std=c++17");

@@ -2,6 +2,9 @@
 #include "core/compile/DeviceBuilds.h"
 
 namespace wb {
+/// A slip that no library, no other standard and no other compiler can mend is not worth a second compilation.
+bool isPlainSlip(const Findings& findings);
+
 /// Takes one source through NVRTC, again and differently where the first way was only our choice.
 class DeviceCompilation {
 public:

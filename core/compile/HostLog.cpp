@@ -8,7 +8,7 @@
 #include <set>
 
 namespace wb {
-Findings findingsOfHostLog(std::string_view log, const std::vector<Source>& files) {
+Findings findingsOfHostLog(std::string_view log) {
     static const RE2 placed(R"((.+?):(\d+):(\d+): +(?:(?:fatal )?(error): |(note): )?(.*))", RE2::Latin1);
     Findings findings;
     Location latestUsers; // where the user's code led into a library's template
@@ -21,7 +21,8 @@ Findings findingsOfHostLog(std::string_view log, const std::vector<Source>& file
         if (!RE2::FullMatch({line.data(), line.size()}, placed, &location.file, &location.line, &location.column,
                             &error, &note, &message))
             continue;
-        const bool isUsers = std::ranges::count(files, location.file, &Source::path) > 0;
+        location.file = Path(location.file).lexically_normal();
+        const bool isUsers = isUsersSource(location.file);
         if (isUsers && note.empty())
             latestUsers = location;
         if (isUsers && !findings.empty() && message.starts_with("in expansion of macro"))

@@ -1,6 +1,6 @@
 #pragma once
 #include "core/compile/Polynomial.h"
-#include "core/sim/ptx/Module.h"
+#include "core/ptx/Module.h"
 #include "core/source/Outline.h"
 
 namespace wb {

@@ -1,7 +1,7 @@
 #include "core/compile/IndexHints.h"
 
 #include "core/compile/IndexFlow.h"
-#include "core/sim/ptx/Parser.h"
+#include "core/ptx/Parser.h"
 #include "core/support/Names.h"
 #include "core/support/Text.h"
 

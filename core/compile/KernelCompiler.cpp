@@ -5,6 +5,7 @@
 #include "core/compile/GuessedConstants.h"
 #include "core/compile/IndexHints.h"
 #include "core/explain/Catalogue.h"
+#include "core/compile/TextureArguments.h"
 #include "core/host/LaunchReader.h"
 #include "core/source/ProjectFiles.h"
 #include "core/source/SourceHints.h"
@@ -261,6 +262,7 @@ private:
         signature.site = m_site;
         if (m_chunk)
             addRemarks(*m_chunk, signature.hints);
+        addTextures(m_output.image.ptx, m_output.symbols[0], m_translation, signature);
         addIndexHints(m_output.image.ptx, m_output.symbols[0], m_kernelReach, signature);
         m_compilation.kernel = {signature, m_output.symbols[0], resources};
     }

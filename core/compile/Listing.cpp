@@ -1,8 +1,8 @@
 #include "core/compile/Listing.h"
 
 #include "core/compile/Nvrtc.h"
-#include "core/sim/ptx/Parser.h"
-#include "core/sim/ptx/SourceMap.h"
+#include "core/ptx/Parser.h"
+#include "core/ptx/SourceMap.h"
 #include "core/support/Files.h"
 #include "core/support/Process.h"
 #include "core/support/SharedBytes.h"

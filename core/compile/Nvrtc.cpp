@@ -7,7 +7,7 @@
 #include <re2/re2.h>
 
 namespace wb {
-// Declared here so that building Warpbench needs none of NVIDIA's files.
+// Declared here, since one build loads any version.
 struct Nvrtc::Functions {
     int (*version)(int*, int*);
     int (*architectureCount)(int*);
@@ -140,7 +140,7 @@ std::vector<std::string> Nvrtc::flagsFor(const CompileOptions& options) const {
     for (const std::string& folder : m_toolkit.includeFolders)
         if (m_toolkit.headerVersion / 1000 == m_toolkit.major)
             flags.push_back("-I" + folder);
-    flags.insert(flags.end(), options.flags.begin(), options.flags.end());
+    std::ranges::remove_copy_if(options.flags, std::back_inserter(flags), isOnlyForNvcc);
     return flags;
 }
 

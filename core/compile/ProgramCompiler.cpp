@@ -1,38 +1,16 @@
-// The part of the Compiler that builds whole programs.
+// The part of the Compiler that builds whole programs. The quick route is NVRTC beside the system's C++ compiler. It
+// is only for what it is certain of: whenever it doubts or fails, nvcc decides.
 #include "core/compile/Compiler.h"
 #include "core/compile/CompilerLog.h"
 #include "core/compile/DeviceCompilation.h"
-#include "core/source/Kernels.h"
+#include "core/compile/FullRoute.h"
+#include "core/compile/ProgramSources.h"
+#include "core/device/DeviceInfo.h"
+#include "core/source/CallSites.h"
 #include "core/support/Text.h"
 
 namespace wb {
 namespace {
-// "void sum<float, 8>(float*, int)" is the kernel "sum<float, 8>" with the parameters "(float*, int)".
-struct StubName {
-    std::string kernel;
-    std::string parameters;
-
-    /// The symbol of an extern "C" kernel tells no parameters.
-    int arity() const {
-        return parameters.size() <= 2
-                   ? 0
-                   : int(splitOutsideBrackets(parameters.substr(1, parameters.size() - 2), ',').size());
-    }
-
-    explicit StubName(std::string_view symbol) {
-        symbol.remove_prefix(symbol.starts_with("void ") ? 5 : 0);
-        size_t open = symbol.size();
-        for (int depth = 0;
-             symbol.ends_with(')') && open > 0 &&
-             (depth += int(symbol[open - 1] == ')') - int(symbol[open - 1] == '('), --open, depth > 0);) {
-        }
-        kernel = symbol.substr(0, open);
-        parameters = symbol.substr(open);
-    }
-
-    std::string stem() const { return kernel.substr(0, kernel.find('<')); }
-};
-
 struct Stub {
     KernelChoice choice;
     const HostSymbol* symbol = nullptr;
@@ -40,31 +18,11 @@ struct Stub {
 
 // Only the host's compiler knows which instantiations of a template kernel the program launches.
 std::vector<Stub> stubsIn(const HostBuild& host, const Translation& translation) {
-    const std::vector<KernelChoice> kernels = choicesOf(translation);
+    const KernelMatcher matcher(translation);
     std::vector<Stub> stubs;
-    for (const HostSymbol& symbol : host.symbols) {
-        const StubName name(symbol.name);
-        std::vector<KernelChoice> namesakes;
-        std::ranges::copy_if(kernels, std::back_inserter(namesakes), [&](const KernelChoice& kernel) {
-            return kernel.isTemplate == contains(name.kernel, "<") &&
-                   qualifiedNameOf(kernel.declaration) == name.stem();
-        });
-        if (namesakes.empty() || (namesakes[0].isTemplate && !name.kernel.ends_with('>')))
-            continue;
-        const int arity = name.arity();
-        const auto fitting = std::ranges::find_if(namesakes, [&](const KernelChoice& kernel) {
-            return clang_Cursor_getNumArguments(kernel.declaration) == arity;
-        });
-        KernelChoice choice = fitting != namesakes.end() ? *fitting : namesakes[0];
-        if (choice.isTemplate || namesakes.size() > 1) {
-            choice.name = choice.isTemplate ? name.kernel : name.kernel + name.parameters;
-            choice.expression = choice.isTemplate && namesakes.size() == 1
-                                    ? "&" + name.kernel
-                                    : fmt::format("static_cast<void (*){}>(&{})", name.parameters, name.kernel);
-            choice.needsProbe = true;
-        }
-        stubs.push_back({choice, &symbol});
-    }
+    for (const HostSymbol& symbol : host.file.symbols)
+        if (const std::optional<KernelChoice> choice = matcher.match(demangled(symbol.name)))
+            stubs.push_back({.choice = *choice, .symbol = &symbol});
     return stubs;
 }
 
@@ -78,98 +36,138 @@ std::vector<std::string> expressionsOf(const std::vector<Stub>& stubs, const std
     std::ranges::sort(expressions);
     return expressions;
 }
+
+void addHostFindings(Findings& findings, const Findings& hosts) {
+    for (const Finding& finding : hosts) // both compilers see a slip in the code that they share
+        if (std::ranges::none_of(findings, [&](const Finding& known) {
+                return known.severity == Severity::Error &&
+                       (known.topic == "unclosed-brace" || std::abs(known.location.line - finding.location.line) <= 1);
+            }))
+            findings.push_back(finding);
+}
+
+std::string doubtAbout(const CompileRequest& request, const HostHalf& half) {
+    if (!request.moreSources.empty())
+        return "it has several source files";
+    if (environment("WARPBENCH_ROUTE") == "nvcc")
+        return "WARPBENCH_ROUTE asks for it";
+    return std::ranges::any_of(request.options.flags, isOnlyForNvcc) ? "of its compiler options" : half.doubt;
+}
+
+// CUDA 13 has dropped these from cudaDeviceProp. They come back at its end, in what was reserved.
+std::optional<Finding> restoreRemovedProperties(const Translation& translation, CompileOptions& options) {
+    constexpr std::string_view removed = "clockRate memoryClockRate deviceOverlap kernelExecTimeoutEnabled computeMode";
+    for (const UserFile& file : translation.files()) {
+        const Tokens code = containsToken(file.code, "cudaDeviceProp") && options.toolkitVersion >= 13000 ? Tokens(file.code) : Tokens();
+        for (size_t at = 1; at < code.size(); ++at) {
+            if (!isOneOf(code[at - 1].text, ". ->") || !isOneOf(code[at].text, removed))
+                continue;
+            options.defines.push_back("hostNumaMultinodeIpcSupported=hostNumaMultinodeIpcSupported," + replaced(removed, " ", ","));
+            options.defines.emplace_back("cudaGetDeviceProperties=warpbenchGetDeviceProperties");
+            return Finding{.id = FindingId::RemovedRuntimeCall,
+                           .severity = Severity::Note,
+                           .location = translation.locationAt(file, code[at].offset),
+                           .message = fmt::format("cudaDeviceProp::{} works here, but no longer with nvcc.", code[at].text),
+                           .topic = "removed-property",
+                           .facts = {{"name", std::string(code[at].text)}}};
+        }
+    }
+    return std::nullopt;
+}
 } // namespace
 
 void Compiler::startHost(const HostHalf& half, CompileOptions options, const Nvrtc& nvrtc) {
-    const int cudaVersion = nvrtc.version();
-    // Only its own folder: given NVIDIA's runtime headers too, it would include them beside ours.
-    for (const std::string& folder : nvrtc.toolkit().includeFolders)
-        if (std::error_code ignored; half.usesLibcudacxx && std::filesystem::exists(folder + "/cuda/std", ignored))
-            options.includeFolders.push_back(folder);
     options.architecture.clear();
     options.driverVersion = options.toolkitVersion = 0;
+    options.openFiles.clear();
     auto& latest = m_latestHost;
-    if (half.hasSameCode(latest.half) && options == latest.options && cudaVersion == latest.cudaVersion &&
-        (latest.pending.valid() || latest.build.library))
+    if (half.files == latest.half.files && options == latest.options && &nvrtc == latest.nvrtc && (latest.pending.valid() || latest.build.library))
         return;
-    latest = {half, options, cudaVersion, std::async(std::launch::async, buildHost, half, options, cudaVersion),
-              std::move(latest.build)};
+    latest = {half, options, &nvrtc, std::async(std::launch::async, buildHost, half, options, nvrtc.toolkit()), std::move(latest.build)};
 }
 
 void Compiler::startHostEarly(const Source& source, const CompileOptions& options) {
     const auto translation = Translation::parse(source, options);
-    if (const auto nvrtc = Nvrtc::choose(options); nvrtc && translation && outlineOf(**translation).hasMain)
-        startHost(hostHalfOf(**translation), options, **nvrtc);
+    const auto nvrtc = Nvrtc::choose(options);
+    if (!nvrtc || !translation || !outlineOf(**translation).hasMain)
+        return;
+    if (const HostHalf half = hostHalfOf(ParsedSource(**translation)); half.doubt.empty())
+        startHost(half, options, **nvrtc);
 }
 
-void Compiler::compileProgram(const CompileRequest& request, const ParsedSource& source, const Nvrtc& nvrtc,
-                              Compilation& compilation) {
+void Compiler::compileQuickly(const CompileRequest& request, const ParsedSource& source, const HostHalf& half, const Nvrtc& nvrtc, Compilation& compilation) {
     const Translation& translation = source.translation;
     DeviceCompilation device(m_builds, nvrtc, request, source);
-    const HostHalf hostHalf = hostHalfOf(translation);
     std::vector<DeviceVariable> variables = deviceVariablesOf(translation);
-    startHost(hostHalf, request.options, nvrtc);
+    startHost(half, request.options, nvrtc);
     if (m_latestHost.pending.valid()) {
         // Meanwhile, the device half is built for the kernels that are likely to be wanted. If they are, it is done.
-        std::vector<Stub> likely =
-            m_latestHost.build.library ? stubsIn(m_latestHost.build, translation) : std::vector<Stub>();
+        std::vector<Stub> likely = m_latestHost.build.library ? stubsIn(m_latestHost.build, translation) : std::vector<Stub>();
         if (likely.empty())
             for (const KernelChoice& kernel : choicesOf(translation))
                 likely.push_back({kernel});
-        if (std::ranges::all_of(likely, [](const Stub& stub) { return stub.symbol || !stub.choice.isTemplate; })) {
-            const std::vector<std::string> expressions = expressionsOf(likely, variables);
-            device.prepare(expressions);
-        }
+        if (std::ranges::all_of(likely, [](const Stub& stub) { return stub.symbol || !stub.choice.isTemplate; }))
+            device.prepare(expressionsOf(likely, variables));
         m_latestHost.build = m_latestHost.pending.get();
     }
     const HostBuild& host = m_latestHost.build;
-    std::vector<Stub> stubs = stubsIn(host, translation);
-    if (const auto lambda = std::ranges::find_if(stubs,
-                                                 [](const Stub& stub) {
-                                                     return contains(stub.choice.name, "{lambda") ||
-                                                            contains(stub.choice.name, "main::");
-                                                 });
-        lambda != stubs.end()) {
-        compilation.findings.push_back(
-            {.id = FindingId::LocalTypeInLaunch,
-             .location = translation.locationOf(lambda->choice.declaration),
-             .message = "This kernel is launched with a lambda, or with a type that is declared inside a function."});
-        return;
-    }
-
+    const std::vector<Stub> stubs = stubsIn(host, translation);
     const std::vector<std::string> expressions = expressionsOf(stubs, variables);
     const NvrtcOutput output = device.compileAll(expressions, compilation.findings);
     compilation.image = output.image;
-    for (const Finding& finding : host.findings) // both compilers see a slip in the code that they share
-        if (std::ranges::none_of(compilation.findings, [&](const Finding& known) {
-                return known.severity == Severity::Error &&
-                       (known.topic == "unclosed-brace" || std::abs(known.location.line - finding.location.line) <= 1);
-            }))
-            compilation.findings.push_back(finding);
-    if (!output.succeeded || !host.library)
+    addHostFindings(compilation.findings, host.findings);
+    if (!output.succeeded || !host.library || !output.image.deviceRuntime.empty())
         return;
 
     const auto symbolOf = [&](const std::string& expression) {
         return output.symbols[size_t(std::ranges::find(expressions, expression) - expressions.begin())];
     };
-    CompiledProgram program{host.library, {}, {}, hostHalf.calls};
+    CompiledProgram program{.library = host.library, .imports = host.file.imports, .calls = callSitesIn(source)};
     for (const Stub& stub : stubs) {
         const std::string symbol = symbolOf(stub.choice.expression);
-        // Without a signature it still runs; only its buffers go without their types.
-        const Words used = reachOf(source, source.chunkOf(stub.choice.declaration), {}).words;
-        const Signature signature = signatureOf(translation, stub.choice, used, request.source, request.options, false)
-                                        .value_or(Signature{stub.choice.name});
-        program.kernels.push_back(
-            {{signature, symbol, resourcesOf(output, symbol)}, stub.symbol->offset, stub.symbol->bytes});
+        program.kernels.push_back({.compiled = {signatureInProgram(source, stub.choice, request.options), symbol, resourcesOf(output, symbol)},
+                                   .stubOffset = stub.symbol->offset,
+                                   .stubBytes = stub.symbol->bytes});
     }
-    for (DeviceVariable& variable : variables)
-        if (const auto shadow = std::ranges::find(host.symbols, variable.name, &HostSymbol::name);
-            shadow != host.symbols.end()) {
-            variable.symbol = symbolOf("&" + variable.name);
-            variable.shadowOffset = shadow->offset;
-            variable.bytes = shadow->bytes;
-            program.variables.push_back(variable);
-        }
+    for (DeviceVariable& variable : variables) {
+        const auto shadow = std::ranges::find(host.file.symbols, variable.name, [](const HostSymbol& symbol) { return nameAndParameters(demangled(symbol.name)).first; });
+        if (shadow == host.file.symbols.end())
+            continue;
+        variable.symbol = symbolOf("&" + variable.name);
+        variable.shadowOffset = shadow->offset;
+        variable.bytes = shadow->bytes;
+        program.variables.push_back(variable);
+    }
     compilation.program = std::move(program);
+}
+
+Result<> Compiler::compileProgram(CompileRequest request, const ParsedSource& source, const Nvrtc& nvrtc, Compilation& compilation) {
+    if (findHostCompiler().empty()) {
+        compilation.findings = {{.id = FindingId::NoHostCompiler, .message = "This file has a main(), and no C++ compiler was found to build it."}};
+        return {};
+    }
+    const std::optional<Finding> leniency = restoreRemovedProperties(source.translation, request.options);
+    const HostHalf half = hostHalfOf(source);
+    const std::string doubt = doubtAbout(request, half);
+    if (doubt.empty())
+        compileQuickly(request, source, half, nvrtc, compilation);
+    if (!compilation.program && !isPlainSlip(compilation.findings)) {
+        if (!nvrtc.toolkit().nvcc.empty()) {
+            WB_CHECK(compileWithNvcc(request, source, nvrtc, compilation));
+        } else {
+            compilation.findings.push_back({.id = FindingId::NoNvcc,
+                                            .severity = doubt.empty() ? Severity::Note : Severity::Error,
+                                            .message = doubt.empty() ? "nvcc might accept this program, but none was found."
+                                                                     : fmt::format("This program needs nvcc, because {}. None was found.", doubt)});
+}
+    }
+    if (leniency)
+        compilation.findings.push_back(*leniency);
+    if (compilation.program) {
+        compilation.program->libraryFolders = nvrtc.toolkit().libraryFolders;
+        compilation.program->cudaVersion = nvrtc.version();
+        compilation.program->architecture = architectureNumber(request.options.architecture);
+    }
+    return {};
 }
 } // namespace wb

@@ -3,8 +3,6 @@
 #include "core/support/Limits.h"
 #include "core/support/Text.h"
 
-#include <glob.h>
-
 #include <algorithm>
 #include <set>
 
@@ -17,17 +15,6 @@ struct Root {
     std::string origin;
 };
 
-std::vector<Path> matching(const Path& folder, std::string_view pattern) {
-    std::string escaped;
-    for (const char character : folder.string())
-        escaped.append(contains("*?[{\\", {&character, 1}) ? "\\" : "") += character;
-    glob_t found{};
-    glob((escaped + "/").append(pattern).c_str(), GLOB_BRACE, nullptr, &found);
-    std::vector<Path> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-    globfree(&found);
-    return paths;
-}
-
 std::vector<Root> rootsToSearch() {
     std::vector<Root> roots;
     const auto addListed = [&](const char* variable) {
@@ -37,7 +24,7 @@ std::vector<Root> rootsToSearch() {
                 roots.push_back({folder, variable});
     };
     const auto addMatching = [&](const Path& folder, std::string_view pattern, const char* origin) {
-        const std::vector<Path> found = matching(folder, pattern);
+        const std::vector<Path> found = filesMatching(folder, pattern);
         for (auto path = found.rbegin(); path != found.rend(); ++path)
             roots.push_back({*path, origin});
     };
@@ -65,10 +52,23 @@ std::vector<std::string> headersFor(const Path& library, const Path& root) {
     // Each CUDA 12 wheel has a folder of its own.
     std::vector<Path> folders =
         prefix.filename() == "cuda_nvrtc"
-            ? matching(prefix.parent_path(), "{cuda_runtime,cuda_nvcc,cuda_cccl,curand}/include")
-            : matching(prefix, "include{,/cccl}");
+            ? filesMatching(prefix.parent_path(), "{cuda_runtime,cuda_nvcc,cuda_cccl,curand}/include")
+            : filesMatching(prefix, "include{,/cccl}");
     if (folders.empty())
-        folders = matching(root, "{.,targets/*}/include{,/cccl}");
+        folders = filesMatching(root, "{.,targets/*}/include{,/cccl}");
+    return {folders.begin(), folders.end()};
+}
+
+std::string nvccFor(const Path& library, const Path& root) {
+    for (const Path& prefix : {library.parent_path().parent_path(), root})
+        if (const std::vector<Path> found = filesMatching(prefix, "bin/nvcc"); !found.empty())
+            return found[0];
+    return "";
+}
+
+std::vector<std::string> libraryFoldersFor(const Path& library) {
+    const Path prefix = library.parent_path().parent_path();
+    const std::vector<Path> folders = prefix.filename() == "cuda_nvrtc" ? filesMatching(prefix.parent_path(), "*/lib") : std::vector{library.parent_path()};
     return {folders.begin(), folders.end()};
 }
 
@@ -89,7 +89,7 @@ std::vector<Toolkit> findToolkits() {
     std::set<Path> seen;
     for (const Root& root : rootsToSearch())
         for (const Path& found :
-             matching(root.folder, "{targets/*/lib,lib64,lib,lib/*-linux-gnu,{.,lib/python3*/{site,dist}-packages}/"
+             filesMatching(root.folder, "{targets/*/lib,lib64,lib,lib/*-linux-gnu,{.,lib/python3*/{site,dist}-packages}/"
                                    "nvidia/{cu[0-9]*,cuda_nvrtc}/lib}/libnvrtc.so.[0-9][0-9]")) {
             std::error_code broken;
             const Path library = std::filesystem::canonical(found, broken);
@@ -97,7 +97,7 @@ std::vector<Toolkit> findToolkits() {
             if (broken || major < oldestMajor || !seen.insert(library).second)
                 continue;
             const std::vector<std::string> headers = headersFor(library, root.folder);
-            toolkits.push_back({library, major, root.origin, headers, headerVersionIn(headers)});
+            toolkits.push_back({library, major, root.origin, headers, headerVersionIn(headers), nvccFor(library, root.folder), libraryFoldersFor(library)});
         }
     // Without headers of its own version, an NVRTC compiles plain kernels only.
     std::ranges::stable_partition(toolkits,

@@ -13,6 +13,7 @@ struct Binding {
     /// If it is a copy of what lay here in another process, every pointer to that place is redirected:
     DeviceAddress formerAddress = 0;
     bool mayHoldPointers = false; ///< those in the parameters, and those in such buffers.
+    std::optional<TextureView> texture; ///< Then the parameter gets a handle, not an address.
 };
 
 struct BoundCall {

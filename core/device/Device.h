@@ -2,6 +2,7 @@
 #include "core/buffer/Buffer.h"
 #include "core/device/Inquiry.h"
 #include "core/device/LaunchRules.h"
+#include "core/device/Texture.h"
 #include "core/support/Limits.h"
 
 #include <functional>
@@ -30,6 +31,8 @@ struct KernelCall {
     Geometry geometry;
     std::vector<std::vector<std::byte>> parameters;
     LaunchOptions options;
+    bool maySynchronizeGrid = true; ///< Not so if a program has launched it plainly.
+    Dim3 cluster;                   ///< In blocks. A kernel with __cluster_dims__ has its own.
 };
 
 /// How a trial used one buffer or shared array.
@@ -66,9 +69,6 @@ struct Timing {
     double peakBytesPerSecond = 0; ///< Of the device's memory, or 0.
 };
 
-enum class Residence { Device, Managed, Pinned }; ///< The host can use the address of the last two itself.
-enum class DeviceLimit { StackBytes, PrintfBytes, HeapBytes };
-
 /// Told the fraction of blocks done, now and then, during a long launch.
 using ProgressHandler = std::function<void(double)>;
 
@@ -84,6 +84,9 @@ public:
     /// Gives the buffer's contents to the device, until releaseAll(). On a GPU, an `inputId` other than 0 names bytes
     /// that nobody changes, the GPU included, so that it may keep them for the next run.
     virtual Result<DeviceAddress> place(const Buffer& buffer, uint64_t inputId) = 0;
+    /// Places the buffer as the texels of a texture or a surface, and returns its handle.
+    virtual Result<DeviceAddress> placeTexture(const Buffer& buffer, const TextureView& view) = 0;
+    virtual Result<DeviceAddress> addressOf(const std::string& variableSymbol) = 0;
     /// Ties a buffer to a __device__ or __constant__ variable of the module. `overwrite` sets the variable from it.
     virtual Result<> placeVariable(const std::string& symbol, const Buffer& buffer, bool overwrite) = 0;
     virtual Result<LaunchOutcome> launch(const KernelCall& call, const ProgressHandler& progress) = 0;
@@ -93,17 +96,6 @@ public:
     /// the kernel has changed it, a new buffer is returned.
     virtual Result<std::vector<Buffer>> readBack() = 0;
     virtual void releaseAll() = 0;
-    /// The rest serves whole programs. The caller has checked that each range lies within an allocation or a variable.
-    virtual Result<DeviceAddress> allocate(const std::string& name, uint64_t bytes, Residence residence) = 0;
-    virtual Result<> release(DeviceAddress address, Residence residence) = 0;
-    virtual Result<DeviceAddress> addressOf(const std::string& variableSymbol) = 0;
-    virtual Result<> write(DeviceAddress to, std::span<const std::byte> from) = 0;
-    virtual Result<> read(DeviceAddress from, std::span<std::byte> to) = 0;
-    virtual Result<> copy(DeviceAddress to, DeviceAddress from, uint64_t bytes) = 0;
-    virtual Result<> fill(DeviceAddress to, uint8_t value, uint64_t bytes) = 0;
-    virtual Result<> setLimit(DeviceLimit limit, uint64_t value) = 0;
-    /// By the driver's numbers. The simulator has none.
-    virtual std::optional<int> attribute(int number) = 0;
 
     /// After a fault or a timeout on a GPU, only a new process can use it again.
     virtual bool isLost() const = 0;

@@ -19,5 +19,6 @@ struct ModuleImage {
     std::string ptx;
     std::string cubin;
     std::vector<std::string> userFiles; ///< Findings are placed in these, not in library headers.
+    std::string deviceRuntime;          ///< If kernels launch kernels: the library that a GPU must link the CUBIN with.
 };
 } // namespace wb

@@ -16,8 +16,33 @@ constexpr size_t longestConstant = 200;
 constexpr auto compileGrace = 700ms; // an outdated compilation is cheaper to finish than a compiler is to restart
 
 CompileOptions compileOptionsOf(const Request& request, const DeviceChoice& device) {
-    return {device.architecture, request.launch.defines, request.includeFolders, request.launch.flags,
-            device.driverVersion};
+    CompileOptions options{.architecture = device.architecture,
+                           .defines = request.launch.defines,
+                           .flags = request.launch.flags,
+                           .driverVersion = device.driverVersion,
+                           .openFiles = request.openFiles};
+    for (const std::string& folder : request.launch.includeFolders)
+        options.includeFolders.push_back((request.dataFolder / folder).lexically_normal());
+    return options;
+}
+
+Result<std::vector<Source>> moreSourcesOf(const Request& request) {
+    std::vector<Source> sources;
+    for (const std::string& name : request.launch.sources) {
+        const std::string path = (request.dataFolder / name).lexically_normal();
+        if (path == request.source.path || std::ranges::count(sources, path, &Source::path) > 0)
+            continue;
+        const auto open = std::ranges::find(request.openFiles, path, &Source::path);
+        WB_TRY(text, open != request.openFiles.end() ? open->text : readFile(path, limits::sourceBytes));
+        sources.push_back({path, std::move(text)});
+    }
+    return sources;
+}
+
+bool mayBeProgram(const Request& request) {
+    if (!request.launch.kernel.empty())
+        return request.launch.kernel == wholeProgram;
+    return contains(request.source.text, "main") || !request.launch.sources.empty() || !request.executable.empty();
 }
 
 Result<> checkRequest(const Request& request) {
@@ -33,12 +58,6 @@ Result<> checkRequest(const Request& request) {
     for (const std::string& flag : request.launch.flags)
         WB_CHECK(checkCompilerFlag(flag));
     return {};
-}
-
-bool mayNeedTrials(const Request& request) {
-    const bool mayBeProgram =
-        request.launch.kernel.empty() ? contains(request.source.text, "main") : request.launch.kernel == wholeProgram;
-    return !mayBeProgram && request.launch.grid.empty();
 }
 
 Finding findingOf(const Error& error) {
@@ -117,12 +136,12 @@ Result<> Engine::advance(const Request& request, const Supervision& supervision,
     const GpuSurvey gpus = mayUseGpu(request.device) ? survey() : GpuSurvey();
     WB_TRY(choice, chooseDevice(request.device, request.architecture, gpus));
     report.device = choice;
-    if (request.goal != Request::Goal::Check)
+    if (request.goal != Request::Goal::Check && request.executable.empty())
         m_runner.prepare(PrepareRequest{choice.device, request.expectsMore, readyBlanks()});
-    if (request.goal != Request::Goal::Check && mayNeedTrials(request))
+    if (request.goal != Request::Goal::Check && !mayBeProgram(request) && request.launch.grid.empty())
         m_trialRunner.prepare(PrepareRequest{simulatorInfo(choice.device.architecture)});
     WB_CHECK(compile(request, supervision.stop, report));
-    if (request.device == "auto" && choice.device.isGpu() && report.compilation.nvrtcVersion == 0) {
+    if (request.device == "auto" && choice.device.isGpu() && report.compilation.nvrtcVersion == 0 && request.executable.empty()) {
         const GpuSurvey none{.problem = fmt::format("no NVRTC here suits the {} and its driver (see the set-up check)",
                                                     choice.device.name)};
         report = {.device = chooseDevice("auto", request.architecture, none).value()};
@@ -148,6 +167,9 @@ Result<> Engine::compile(const Request& request, const std::stop_token& stop, Re
     CompileRequest job{request.source,           compileOptionsOf(request, report.device), request.launch.kernel,
                        request.kernelIsOptional, request.goal == Request::Goal::Check,     request.expectsMore};
     job.repairs = request.repairs;
+    job.executable = request.executable;
+    WB_TRY(moreSources, moreSourcesOf(request));
+    job.moreSources = std::move(moreSources);
     for (const auto& [name, text] : request.launch.arguments)
         if (text.size() <= longestConstant)
             job.settings[name] = text;
@@ -160,7 +182,7 @@ Result<> Engine::compile(const Request& request, const std::stop_token& stop, Re
         job.source.text = repaired.text;
         report.findings.push_back(repairedFinding(repaired, job.source.path));
     }
-    WB_TRY(compilation, m_compiler.call<Compilation>(job, {stop, limits::compileTime, compileGrace}));
+    WB_TRY(compilation, m_compiler.call<Compilation>(job, {stop, mayBeProgram(request) ? limits::programBuildTime : limits::compileTime, compileGrace}));
     append(report.findings, std::exchange(compilation.findings, {}));
     report.compilation = std::move(compilation);
     report.compileMs = stopwatch.milliseconds();

@@ -4,25 +4,25 @@
 
 namespace wb {
 Result<> Engine::runProgram(const Request& request, const Supervision& supervision, Report& report) {
-    if (request.snapshots != Request::Snapshots::None) {
+    const bool isChecked = report.device.device.isGpu() && request.options.checks;
+    if (request.snapshots != Snapshots::None || isChecked) {
         WB_TRY(arena, SharedBytes::create(Timeline::arenaBytes));
         report.arena = arena;
     }
     const ProgramInput noInput;
     noInput.close();
-    ProgramOutput output(supervision.onOutput);
-    ProgramRequest job{report.device.device,
-                       report.compilation.image,
-                       report.compilation.program.value(),
-                       report.compilation.nvrtcVersion,
-                       report.device.driverVersion,
-                       {Path(request.source.path).stem()},
-                       request.workingFolder.empty() ? request.dataFolder : request.workingFolder,
-                       request.options,
-                       {(supervision.input ? *supervision.input : noInput).programsEnd(), output.programsEnd(false),
-                        output.programsEnd(true)},
-                       report.arena,
-                       request.snapshots == Request::Snapshots::EveryStep};
+    ProgramOutput output(supervision.onOutput, request.keepsAllOutput);
+    CompiledProgram& program = report.compilation.program.value();
+    const ModuleImage& image = report.compilation.image;
+    ProgramRequest job{.device = report.device.device,
+                       .image = program.route == CompiledProgram::Route::Quick ? image : ModuleImage{.userFiles = image.userFiles},
+                       .program = program,
+                       .arguments = {request.executable.empty() ? Path(request.source.path).stem() : request.executable},
+                       .folder = request.workingFolder.empty() ? request.dataFolder : request.workingFolder,
+                       .options = request.options,
+                       .streams = {(supervision.input ? *supervision.input : noInput).programsEnd(), output.programsEnd(false), output.programsEnd(true)},
+                       .arena = report.arena,
+                       .snapshots = request.snapshots};
     job.arguments.insert(job.arguments.end(), request.programArguments.begin(), request.programArguments.end());
     Worker::Patience patience{.stop = supervision.stop, .role = "program"};
     if (request.options.timeoutSeconds > 0) // a little longer, so that an endless kernel is reported on its own line
@@ -30,6 +30,10 @@ Result<> Engine::runProgram(const Request& request, const Supervision& supervisi
             std::chrono::milliseconds(int64_t(std::min(request.options.timeoutSeconds, 1e6) * 1000) + 1500);
     if (supervision.onProgramStart)
         supervision.onProgramStart();
+    if (job.device.ordinal > 0) // only a process in which the driver has not started can make it device 0
+        m_runner.kill();
+    if (!program.executable.empty())
+        m_runner.prepare(ExecRequest{.device = job.device, .program = program, .arguments = job.arguments});
     auto reply = m_runner.call<ProgramReply>(job, patience);
     m_runner.kill(); // and with it whatever the program has started
     if (request.expectsMore)
@@ -43,7 +47,7 @@ Result<> Engine::runProgram(const Request& request, const Supervision& supervisi
         report.findings.push_back(
             {.id = FindingId::OutputCapped,
              .severity = Severity::Note,
-             .message = fmt::format("The output was cut off after {}.", readableBytes(limits::outputBytes))});
+             .message = fmt::format("The output was cut off after {}.", readableBytes(std::max(report.output.size(), report.errorOutput.size())))});
     if (!reply && reply.error().code == ErrorCode::TimedOut)
         report.findings.push_back(
             {.id = FindingId::Timeout,
@@ -59,8 +63,12 @@ Result<> Engine::runProgram(const Request& request, const Supervision& supervisi
     report.exitStatus = reply->exitStatus;
     report.kernelMs = reply->kernelMs;
     report.timeline = std::move(reply->timeline);
-    report.recorded = std::move(reply->recorded);
-    if (report.arena)
+    report.compilation.image.ptx = std::move(reply->image.ptx);
+    report.compilation.image.userFiles = std::move(reply->image.userFiles);
+    program.kernels.clear();
+    for (CompiledKernel& kernel : reply->kernels)
+        program.kernels.push_back({.compiled = std::move(kernel)});
+    if (request.snapshots != Snapshots::None)
         report.buffers = report.timeline.buffersAfter(report.timeline.steps.size() - 1, report.arena);
     if (reply->exitStatus != 0 && !hasErrors(report.findings))
         report.findings.push_back(

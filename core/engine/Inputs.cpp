@@ -98,6 +98,8 @@ Result<BoundCall> boundCallOf(const CompiledKernel& kernel, const Launch& launch
         bound.bindings.push_back({buffer, argument.parameter, argument.offset, argument.symbol,
                                   recipe.contents.kind != Contents::Kind::Keep,
                                   known != kept.end() ? known->second.id : 0});
+        if (std::optional<TextureView>& view = bound.bindings.back().texture = argument.texture)
+            view->sampling = recipe.contents.applyTo(view->sampling);
     }
     return bound;
 }

@@ -20,7 +20,7 @@ std::string stampsOf(const Report& plan) {
 }
 
 auto whatDecides(const Request& request) {
-    return std::tie(request.source, request.dataFolder, request.device, request.architecture, request.includeFolders,
+    return std::tie(request.source, request.dataFolder, request.device, request.architecture, request.openFiles,
                     request.repairs, request.kernelIsOptional, request.requiredNames);
 }
 } // namespace

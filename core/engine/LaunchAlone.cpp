@@ -16,12 +16,14 @@ uint32_t elementBytesOf(const Report& run, const std::string& kernel, const std:
 Result<LaunchSpec> launchAlone(const Report& run, size_t index, const Path& folder) {
     const Timeline::Step& step = run.timeline.steps.at(index);
     const auto listOf = [](Dim3 extent) { return replaced(formatExtent(extent), " ×", ","); };
-    LaunchSpec launch{step.kernel, listOf(step.geometry.grid), listOf(step.geometry.block),
-                      std::to_string(step.geometry.sharedBytes)};
+    LaunchSpec launch{step.launch.kernel, listOf(step.launch.call.geometry.grid), listOf(step.launch.call.geometry.block),
+                      std::to_string(step.launch.call.geometry.sharedBytes)};
     std::error_code ignored; // saving will say so
     std::filesystem::create_directories(folder, ignored);
     std::filesystem::permissions(folder, std::filesystem::perms::owner_all, ignored);
-    for (const Timeline::Input& input : step.inputs) {
+    for (const CapturedLaunch::Input& input : step.launch.inputs) {
+        if (input.name.empty())
+            continue;
         if (!input.contents) {
             launch.arguments[input.name] = input.value;
             continue;
@@ -36,7 +38,7 @@ Result<LaunchSpec> launchAlone(const Report& run, size_t index, const Path& fold
         const Path file = folder / fmt::format("{:016x}.raw", std::hash<std::string_view>()(buffer->bytes.view()));
         WB_CHECK(saveBuffer(file, *buffer));
         const bool keepsShape = buffer->shape.size() > 1 &&
-                                elementBytesOf(run, step.kernel, input.name) == buffer->type.bytes &&
+                                elementBytesOf(run, step.launch.kernel, input.name) == buffer->type.bytes &&
                                 countOf(buffer->shape) == buffer->count();
         launch.arguments[input.name] =
             "@" + file.string() + (keepsShape ? fmt::format("[{}]", fmt::join(buffer->shape, ", ")) : "");

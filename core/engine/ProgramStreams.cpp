@@ -26,7 +26,7 @@ void ProgramInput::close() const {
     shutdown(m_ends[0].number(), SHUT_WR);
 }
 
-ProgramOutput::ProgramOutput(OutputHandler handler) : m_handler(std::move(handler)) {
+ProgramOutput::ProgramOutput(OutputHandler handler, bool passesAll) : m_handler(std::move(handler)), m_passesAll(passesAll) {
     for (size_t stream = 0; stream < 2; ++stream) {
         const auto ends = connectedPair();
         m_ownEnds[stream] = ends[0];
@@ -52,12 +52,14 @@ void ProgramOutput::pump() {
                 continue;
             const ssize_t count = read(sources[stream].fd, chunk.data(), chunk.size());
             sources[stream].fd = count > 0 ? sources[stream].fd : -1;
-            const std::string_view text(chunk.data(), std::min<size_t>(size_t(std::max<ssize_t>(count, 0)),
-                                                                       limits::outputBytes - texts[stream].size()));
-            wasCapped |= ssize_t(text.size()) < count;
-            texts[stream] += text;
-            if (m_handler && !text.empty())
-                m_handler(text, stream == 1);
+            const std::string_view text(chunk.data(), size_t(std::max<ssize_t>(count, 0)));
+            const uint64_t most = m_passesAll && !m_handler ? limits::textDataBytes : limits::outputBytes;
+            const std::string_view kept = text.substr(0, most - texts[stream].size());
+            const std::string_view passed = m_passesAll && m_handler ? text : kept;
+            wasCapped |= passed.size() < text.size();
+            texts[stream] += kept;
+            if (m_handler && !passed.empty())
+                m_handler(passed, stream == 1);
         }
 }
 } // namespace wb

@@ -27,7 +27,8 @@ using OutputHandler = std::function<void(std::string_view text, bool isError)>;
 /// Takes what a program prints, as it prints it, and keeps it up to the limit.
 class ProgramOutput {
 public:
-    explicit ProgramOutput(OutputHandler handler);
+    /// With `passesAll`, nothing is cut: the handler gets it all, or without one it is all kept.
+    ProgramOutput(OutputHandler handler, bool passesAll);
     ProgramOutput(const ProgramOutput&) = delete;
     ProgramOutput& operator=(const ProgramOutput&) = delete;
     ~ProgramOutput() { finish(); }
@@ -43,6 +44,7 @@ private:
     void pump();
 
     OutputHandler m_handler;
+    bool m_passesAll;
     std::array<Descriptor, 2> m_ownEnds;
     std::array<Descriptor, 2> m_programsEnds;
     std::thread m_thread;

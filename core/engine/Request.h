@@ -7,7 +7,7 @@
 #include "core/engine/Worker.h"
 #include "core/guess/Inference.h"
 #include "core/launch/Coverage.h"
-#include "core/program/Timeline.h"
+#include "core/program/ProgramJob.h"
 #include "core/support/Text.h"
 
 #include <stop_token>
@@ -25,7 +25,6 @@ struct Request {
     Path dataFolder; ///< Where the launch's relative paths start.
     std::string device = "auto";
     std::string architecture;
-    std::vector<std::string> includeFolders;
     LaunchOptions options;
     bool repairs = false;
     bool kernelIsOptional = false;          ///< If the file no longer has launch.kernel, take its first.
@@ -33,9 +32,11 @@ struct Request {
     bool expectsMore = false;               ///< Keep workers, headers and inputs ready for the next request.
 
     /// The rest is for whole programs. Host code is the user's own native code, so it runs only when they say so.
-    enum class Snapshots { None, AtTheEnd, EveryStep };
     bool mayRunHostCode = false;
+    std::vector<Source> openFiles; ///< Those whose text is not that on the disk.
+    Path executable;               ///< A binary to run in place of the source.
     std::vector<std::string> programArguments;
+    bool keepsAllOutput = false; ///< A terminal or a file can take any amount, and a window cannot.
     Path workingFolder; ///< By default `dataFolder`.
     Snapshots snapshots = Snapshots::None;
 };
@@ -82,7 +83,6 @@ struct Report {
     int exitStatus = 0;
     Timeline timeline;
     SharedBytes arena; ///< The contents that the timeline refers to.
-    std::vector<RecordedLaunch> recorded;
     std::optional<LaunchInProgram> inProgram; ///< If this stands for one launch of a program.
     bool hasRun = false;
     bool isDeviceLost = false; ///< A kernel was cut short on a GPU, which leaves neither buffers nor a time.

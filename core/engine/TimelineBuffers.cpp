@@ -8,11 +8,11 @@
 namespace wb {
 namespace {
 // A launch in two dimensions tells how wide its buffers are: by two of its numbers, or by the extent of its threads.
-uint64_t widthInLaunch(const Timeline::Step& launch, uint64_t count) {
-    const Geometry& geometry = launch.geometry;
+uint64_t widthInLaunch(const CapturedLaunch& launch, uint64_t count) {
+    const Geometry& geometry = launch.call.geometry;
     const uint64_t across = uint64_t(geometry.grid.x) * geometry.block.x;
     std::vector<uint64_t> extents;
-    for (const Timeline::Input& input : launch.inputs)
+    for (const CapturedLaunch::Input& input : launch.inputs)
         if (const uint64_t number = parseNumber<uint64_t>(input.value).value_or(0); number > 1)
             extents.push_back(number);
     extents.insert(extents.end(), {uint64_t(std::sqrt(count)), across, uint64_t(geometry.grid.y) * geometry.block.y});
@@ -27,15 +27,15 @@ uint64_t widthInLaunch(const Timeline::Step& launch, uint64_t count) {
 
 uint64_t likelyWidth(std::span<const Timeline::Step> steps, uint32_t allocation, uint64_t count) {
     for (const Timeline::Step& step : steps)
-        if (step.geometry.grid.y * step.geometry.block.y > 1 &&
-            std::ranges::any_of(step.inputs, [&](const Timeline::Input& input) {
+        if (step.launch.call.geometry.grid.y * step.launch.call.geometry.block.y > 1 &&
+            std::ranges::any_of(step.launch.inputs, [&](const CapturedLaunch::Input& input) {
                 return input.contents && input.contents->allocation == allocation;
             }))
-            return widthInLaunch(step, count);
+            return widthInLaunch(step.launch, count);
     return 0;
 }
 } // namespace
-std::optional<Buffer> Timeline::bufferOf(const Change& change, const SharedBytes& arena, uint64_t skippedBytes) const {
+std::optional<Buffer> Timeline::bufferOf(const Snapshot& change, const SharedBytes& arena, uint64_t skippedBytes) const {
     const Allocation& allocation = allocations.at(change.allocation);
     if (change.offset > arena.size() || allocation.bytes > arena.size() - change.offset ||
         skippedBytes > allocation.bytes)
@@ -52,10 +52,10 @@ std::optional<Buffer> Timeline::bufferOf(const Change& change, const SharedBytes
 }
 
 std::vector<Buffer> Timeline::buffersAfter(size_t step, const SharedBytes& arena) const {
-    std::map<uint32_t, std::optional<Change>> latest; // nothing for an allocation that nothing has written yet
+    std::map<uint32_t, std::optional<Snapshot>> latest; // nothing for an allocation that nothing has written yet
     const bool isEnd = steps.at(step).kind == Step::Kind::End;
     for (const Step& earlier : std::span(steps).first(step + 1))
-        for (const Change& change : earlier.changes) {
+        for (const Snapshot& change : earlier.changes) {
             if (earlier.kind == Step::Kind::Free && !isEnd)
                 latest.erase(change.allocation);
             else
@@ -64,7 +64,7 @@ std::vector<Buffer> Timeline::buffersAfter(size_t step, const SharedBytes& arena
     constexpr size_t mostShown = 64;
     std::vector<Buffer> buffers;
     for (const auto& [index, change] : latest) {
-        auto buffer = bufferOf(change.value_or(Change{index, 0}), arena);
+        auto buffer = bufferOf(change.value_or(Snapshot{index, 0}), arena);
         if (!buffer || buffers.size() == mostShown)
             continue;
         if (!change)

@@ -3,7 +3,7 @@
 #include "core/support/Result.h"
 
 namespace wb {
-/// The part of the CUDA driver API that we use, declared here so that building needs none of NVIDIA's files.
+/// The part of the CUDA driver API that we use.
 /// Only a run worker may load it.
 struct Driver {
     using Status = int;
@@ -35,16 +35,24 @@ struct Driver {
     Status (*synchronize)();
     Status (*memoryInfo)(size_t*, size_t*);
     Status (*allocate)(uint64_t*, size_t);
-    Status (*allocateManaged)(uint64_t*, size_t, unsigned);
-    Status (*allocatePinned)(uint64_t*, size_t, unsigned);
     Status (*free)(uint64_t);
-    Status (*freePinned)(uint64_t);
     Status (*copy)(uint64_t, uint64_t, size_t);
     Status (*fillBytes)(uint64_t, unsigned char, size_t);
-    Status (*setLimit)(int, size_t);
+    Status (*createArray)(Handle*, const void*);
+    Status (*destroyArray)(Handle);
+    Status (*copyVolume)(const void*);
+    Status (*createTexture)(uint64_t*, const void*, const void*, const void*);
+    Status (*destroyTexture)(uint64_t);
+    Status (*createSurface)(uint64_t*, const void*);
+    Status (*destroySurface)(uint64_t);
     Status (*upload)(uint64_t, const void*, size_t);
     Status (*download)(void*, uint64_t, size_t);
     Status (*fillWords)(uint64_t, unsigned, size_t);
+    Status (*startLink)(unsigned, void*, void*, Handle*);
+    Status (*linkData)(Handle, int, const void*, size_t, const char*, unsigned, void*, void*);
+    Status (*linkFile)(Handle, int, const char*, unsigned, void*, void*);
+    Status (*completeLink)(Handle, void**, size_t*);
+    Status (*endLink)(Handle);
     Status (*loadModule)(Handle*, const void*);
     Status (*unloadModule)(Handle);
     Status (*function)(Handle*, Handle, const char*);

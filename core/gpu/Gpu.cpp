@@ -3,6 +3,7 @@
 #include "core/gpu/Faults.h"
 #include "core/gpu/Placements.h"
 #include "core/gpu/StreamCapture.h"
+#include "core/gpu/Textures.h"
 #include "core/support/Stopwatch.h"
 #include "core/support/Text.h"
 
@@ -11,7 +12,6 @@
 
 namespace wb {
 namespace {
-constexpr uint64_t launchesAlwaysGuarded = 8;
 constexpr size_t leastTimedLaunches = 3;
 /// Of CUdevice_attribute.
 constexpr int memoryKilohertzAttribute = 36;
@@ -49,8 +49,9 @@ public:
         if (m_module)
             WB_CHECK(
                 m_driver.check(m_driver.unloadModule(std::exchange(m_module, nullptr)), "unload the previous code"));
-        m_launchCounts.clear();
         m_gridSyncs = functionsThatMention(image.ptx, "%envreg"); // only a cooperative launch fills that register
+        if (!image.deviceRuntime.empty())
+            return loadLinked(image);
         return m_driver.check(m_driver.loadModule(&m_module, image.cubin.data()), "load the compiled code");
     }
 
@@ -59,6 +60,8 @@ public:
     Result<DeviceAddress> place(const Buffer& buffer, uint64_t inputId) override {
         return m_placements.place(buffer, inputId);
     }
+
+    Result<DeviceAddress> placeTexture(const Buffer& buffer, const TextureView& view) override { return m_textures.place(buffer, view); }
 
     Result<> placeVariable(const std::string& symbol, const Buffer& buffer, bool overwrite) override {
         DeviceAddress address = 0;
@@ -71,9 +74,7 @@ public:
 
     Result<LaunchOutcome> launch(const KernelCall& call, const ProgressHandler& /*progress*/) override {
         WB_TRY(outcome, launchOnce(call));
-        // A look costs more than a small launch does, and the traces of an overrun stay until the next one.
-        const uint64_t count = ++m_launchCounts[call.symbol];
-        if (outcome.completed && (count <= launchesAlwaysGuarded || std::has_single_bit(count))) {
+        if (outcome.completed) {
             WB_TRY(overruns, m_memory.findOverruns(call));
             append(outcome.findings, overruns);
         }
@@ -83,7 +84,7 @@ public:
     // Reading twice the cache's size leaves it cold and clean, as ncu has it. That also keeps the GPU busy until the
     // launch is queued, so that the time holds none of the host's.
     Result<Timing> time(const KernelCall& call, double seconds) override {
-        const uint64_t sweptBytes = 2 * uint64_t(attribute(cacheBytesAttribute).value_or(0));
+        const uint64_t sweptBytes = 2 * uint64_t(attribute(cacheBytesAttribute));
         if (m_swept == 0)
             WB_CHECK(perform("allocate memory for timing", m_driver.allocate, &m_swept, sweptBytes + 1));
         std::vector<double> times;
@@ -99,34 +100,13 @@ public:
         }
         times.erase(times.begin(), times.begin() + ptrdiff_t(times.size() / 4)); // the warm-up
         std::ranges::sort(times);
-        const double transfersPerSecond = 2e3 * attribute(memoryKilohertzAttribute).value_or(0);
+        const double transfersPerSecond = 2e3 * attribute(memoryKilohertzAttribute);
         return Timing{times[times.size() / 2], times[times.size() / 4], times[times.size() * 3 / 4], int(times.size()),
-                      transfersPerSecond * attribute(busBitsAttribute).value_or(0) / 8};
+                      transfersPerSecond * attribute(busBitsAttribute) / 8};
     }
 
-    Result<std::vector<Buffer>> readBack() override { return m_placements.readBack(); }
-    void releaseAll() override { m_isLost = m_isLost || !m_placements.releaseAll(); }
-
-    Result<DeviceAddress> allocate(const std::string& name, uint64_t bytes, Residence residence) override {
-        constexpr unsigned attachedGlobally = 1;
-        constexpr unsigned portableAndMapped = 3;
-        DeviceAddress address = 0;
-        const std::string doing = fmt::format("allocate {} for {}", readableBytes(bytes), name);
-        WB_CHECK(activate());
-        if (residence == Residence::Device)
-            return m_memory.allocate(name, bytes, 0);
-        WB_CHECK(m_driver.check(residence == Residence::Managed
-                                    ? m_driver.allocateManaged(&address, bytes, attachedGlobally)
-                                    : m_driver.allocatePinned(&address, bytes, portableAndMapped),
-                                doing));
-        return address;
-    }
-
-    Result<> release(DeviceAddress address, Residence residence) override {
-        if (residence == Residence::Device)
-            return activate().and_then([&] { return m_memory.release(address); });
-        return perform("free memory", residence == Residence::Pinned ? m_driver.freePinned : m_driver.free, address);
-    }
+    Result<std::vector<Buffer>> readBack() override { return m_textures.readBack().and_then([&] { return m_placements.readBack(); }); }
+    void releaseAll() override { m_textures.releaseAll(); m_isLost = m_isLost || !m_placements.releaseAll(); }
 
     Result<DeviceAddress> addressOf(const std::string& symbol) override {
         DeviceAddress address = 0;
@@ -136,37 +116,30 @@ public:
         });
     }
 
-    Result<> write(DeviceAddress to, std::span<const std::byte> from) override {
-        return copy(to, reinterpret_cast<DeviceAddress>(from.data()), from.size());
-    }
-    Result<> read(DeviceAddress from, std::span<std::byte> to) override {
-        return copy(reinterpret_cast<DeviceAddress>(to.data()), from, to.size());
-    }
-
-    // Both may return before the GPU is done, and the host may be about to look at managed memory.
-    Result<> copy(DeviceAddress to, DeviceAddress from, uint64_t bytes) override {
-        return perform("copy", m_driver.copy, to, from, bytes).and_then([&] {
-            return perform("copy", m_driver.synchronize);
-        });
-    }
-    Result<> fill(DeviceAddress to, uint8_t value, uint64_t bytes) override {
-        return perform("fill", m_driver.fillBytes, to, value, bytes).and_then([&] {
-            return perform("fill", m_driver.synchronize);
-        });
-    }
-    Result<> setLimit(DeviceLimit limit, uint64_t value) override {
-        return perform("set that limit", m_driver.setLimit, int(limit), value);
-    }
-
-    std::optional<int> attribute(int number) override {
-        int value = 0;
-        return m_driver.deviceAttribute(&value, number, m_ordinal) == Driver::success ? std::optional(value)
-                                                                                      : std::nullopt;
-    }
-
     bool isLost() const override { return m_isLost; }
 
 private:
+    int attribute(int number) const {
+        int value = 0;
+        m_driver.deviceAttribute(&value, number, m_ordinal);
+        return value;
+    }
+
+    Result<> loadLinked(const ModuleImage& image) {
+        constexpr int cubinInput = 0; // of CUjitInputType
+        constexpr int libraryInput = 4;
+        constexpr std::string_view doing = "link the device runtime";
+        Driver::Handle state = nullptr;
+        WB_CHECK(m_driver.check(m_driver.startLink(0, nullptr, nullptr, &state), doing));
+        const std::unique_ptr<void, Driver::Status (*)(Driver::Handle)> owner(state, m_driver.endLink);
+        void* linked = nullptr;
+        size_t bytes = 0;
+        WB_CHECK(m_driver.check(m_driver.linkData(state, cubinInput, image.cubin.data(), image.cubin.size(), "", 0, nullptr, nullptr), doing));
+        WB_CHECK(m_driver.check(m_driver.linkFile(state, libraryInput, image.deviceRuntime.c_str(), 0, nullptr, nullptr), doing));
+        WB_CHECK(m_driver.check(m_driver.completeLink(state, &linked, &bytes), doing));
+        return m_driver.check(m_driver.loadModule(&m_module, linked), "load the compiled code");
+    }
+
     Result<LaunchOutcome> launchOnce(const KernelCall& call, const std::function<Result<>()>& justBefore = {}) {
         WB_CHECK(activate());
         WB_TRY(function, prepare(call));
@@ -200,7 +173,6 @@ private:
 
     Result<> activate() const { return m_driver.check(m_driver.setContext(m_context), "open the GPU"); }
 
-    // A program may call from any of its threads, and each needs the context.
     template <typename Function, typename... Arguments>
     Result<> perform(std::string_view doing, Function function, Arguments... arguments) const {
         WB_CHECK(activate());
@@ -259,8 +231,8 @@ private:
     GuardedMemory m_memory{m_driver};
     Comparer m_comparer{m_driver};
     Placements m_placements{m_driver, m_memory, m_comparer};
+    Textures m_textures{m_driver};
     DeviceAddress m_swept = 0;
-    std::map<std::string, uint64_t> m_launchCounts;
     std::set<std::string> m_gridSyncs;
     bool m_isLost = false;
 };

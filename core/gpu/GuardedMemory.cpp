@@ -72,13 +72,21 @@ Result<Findings> GuardedMemory::findOverruns(const KernelCall& call) const {
                 reached.insert(found->first);
         }
     Findings findings;
-    for (const DeviceAddress address : reached)
-        for (const bool isBefore : {true, false}) {
-            WB_TRY(overrun, checkZone(address, m_live.at(address), isBefore));
-            if (overrun)
-                findings.push_back(*overrun);
-        }
-    for (const DeviceAddress address : findings.empty() ? std::set<DeviceAddress>() : reached)
+    for (const DeviceAddress address : reached) {
+        WB_TRY(overruns, findOverruns(address));
+        append(findings, overruns);
+    }
+    return findings;
+}
+
+Result<Findings> GuardedMemory::findOverruns(DeviceAddress address) const {
+    Findings findings;
+    for (const bool isBefore : {true, false}) {
+        WB_TRY(overrun, checkZone(address, m_live.at(address), isBefore));
+        if (overrun)
+            findings.push_back(*overrun);
+    }
+    if (!findings.empty())
         WB_CHECK(fillZones(address, m_live.at(address)));
     return findings;
 }

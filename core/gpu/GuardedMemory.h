@@ -14,6 +14,8 @@ public:
     Result<> release(DeviceAddress address);
     /// Looks at the zones of the allocations that the call's parameters point into, and mends them.
     Result<Findings> findOverruns(const KernelCall& call) const;
+    /// The same for one allocation.
+    Result<Findings> findOverruns(DeviceAddress address) const;
 
 private:
     struct Guarded {

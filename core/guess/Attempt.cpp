@@ -72,7 +72,7 @@ private:
         for (BufferRecipe& recipe : launch.buffers) {
             const Argument& argument = *m_problem.argument(recipe.name);
             if (argument.kind != Argument::Kind::Buffer || recipe.contents.kind >= Contents::Kind::Values ||
-                argument.rank > 0)
+                argument.rank > 0 || argument.texture)
                 continue;
             const uint64_t usual = std::max<uint64_t>(std::min(trialElements, trialBytes / recipe.type.bytes), 1);
             recipe.shape = {steersAddresses(m_problem, argument)
@@ -101,7 +101,7 @@ private:
     void fitBuffer(const Argument& buffer, ShapeFitter& fitter) {
         const Footprint* use = footprintOf(Footprint::Of::Buffer, buffer.name);
         const uint64_t reached = use ? use->endBytes / buffer.element.bytes : 0;
-        const bool isMeasured = use && use->endBytes > 0 && isComplete() &&
+        const bool isMeasured = !buffer.texture && use && use->endBytes > 0 && isComplete() &&
                                 (reached <= mostGuessedElements || !m_problem.given.arguments.empty());
         const FittedShape shape = isMeasured ? fitter.fit(buffer, *use, m_result.isSample)
                                              : FittedShape{.fit = Fit::Sizes, .extents = fitter.likelyShape(buffer)};
@@ -110,9 +110,11 @@ private:
             m_result.hasHoles |= double(use->storedBytes) < leastDensity * m_shareRun * double(use->endBytes);
         Filling filling =
             fillingFor(m_problem, m_result.draft, buffer,
-                       shape.extents.size() > 1 && reached <= mostSteeringElements && isMeasured, m_result.footprints);
+                       shape.extents.size() > 1 && reached <= mostSteeringElements && (isMeasured || buffer.texture), m_result.footprints);
         filling.contents.extents = shape.extents;
-        const char* why = shape.fit == Fit::Stated ? "The host code gives its size."
+        if (buffer.texture && filling.contents.samplingModes.empty())
+            filling.contents.samplingModes = modesOf(buffer.texture->sampling);
+        const char* why = buffer.texture ? "Any size suits a texture, so it has that of the launch." : shape.fit == Fit::Stated ? "The host code gives its size."
                           : isMeasured             ? "Its size is how far a trial run reached."
                                                    : "A trial run did not show its size.";
         m_result.shapes[buffer.name] = shape;

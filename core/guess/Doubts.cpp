@@ -61,7 +61,9 @@ Names doubtfulData(const Problem& problem, bool followsPointer) {
         const bool isUnknown =
             (argument.kind == Argument::Kind::Variable && !argument.hasInitializer && argument.isConst) ||
             (argument.kind == Argument::Kind::Buffer && (followsPointer || !argument.element.isUniform()));
-        if (!problem.isGiven(argument.name) && holdsIntegers &&
+        if (argument.texture && argument.texture->isSurface && !problem.isGiven(argument.name))
+            buffers.push_back(argument.name); // nothing states its size
+        else if (!problem.isGiven(argument.name) && holdsIntegers &&
             (isListed(problem.hints().steeringBuffers, argument.name) || isUnknown))
             buffers.push_back(argument.name);
     }

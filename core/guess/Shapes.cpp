@@ -244,9 +244,37 @@ FittedShape ShapeFitter::fit(const Argument& buffer, const Footprint& use, bool 
     return shape;
 }
 
+ShapeFitter::Extents ShapeFitter::shapeOfTexture(TextureGeometry geometry) {
+    using enum TextureGeometry;
+    constexpr double widest = 4096;
+    const auto extentOn = [&](size_t axis, const std::string& otherwise) {
+        const KernelHints::Bound* bound = m_problem.hints().boundOf(axis);
+        const std::string wanted = axis < m_draft.sizes.size()        ? m_draft.sizes[axis]
+                                   : bound && bound->limit.isNumber() ? bound->limit.text()
+                                   : axis < m_problem.hints().rank()  ? fmt::format("grid.{0}*block.{0}", "xyz"[axis])
+                                                                      : otherwise;
+        return valueOf(wanted) > 1 && (valueOf(wanted) <= widest || geometry == Memory) ? wanted : otherwise;
+    };
+    const std::string width = extentOn(0, "256");
+    const std::string height = extentOn(1, valueOf(width) <= 512 ? width : "64");
+    switch (geometry) {
+    case Memory: return m_draft.sizes.size() > 1 || m_problem.hints().rank() > 1 ? Extents{height, width} : Extents{width};
+    case Line: return {width};
+    case Plane: return {height, width};
+    case Lines: return {"4", width};
+    case Planes: return {"4", height, width};
+    case Cube:
+    case Cubes: return {geometry == Cube ? "6" : "12", width, width};
+    case Volume: break;
+    }
+    return m_draft.sizes.size() > 2 || m_problem.hints().rank() > 2 ? Extents{extentOn(2, "16"), height, width} : Extents{"32", "32", "32"};
+}
+
 std::vector<std::string> ShapeFitter::likelyShape(const Argument& buffer) {
     const std::vector<std::string>& sizes = m_draft.sizes;
     const bool isPlanar = m_problem.hints().rank() > 1;
+    if (buffer.texture)
+        return shapeOfTexture(buffer.texture->geometry);
     if (m_draft.shapes.contains(buffer.name) && countOf(m_draft.shapes.at(buffer.name)) > 0)
         return buffer.rank > 0 ? m_draft.shapes.at(buffer.name) : inThreeAxes(m_draft.shapes.at(buffer.name));
     if (sizes.size() > 1 || (!sizes.empty() && isPlanar))

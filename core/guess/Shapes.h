@@ -28,6 +28,7 @@ public:
 
 private:
     using Extents = std::vector<std::string>;
+    Extents shapeOfTexture(TextureGeometry geometry);
     double valueOf(const std::string& expression);
     double countOf(const Extents& extents);
     std::vector<std::string> factors() const;

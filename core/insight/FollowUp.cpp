@@ -2,6 +2,7 @@
 
 #include "core/engine/AfterRun.h"
 #include "core/explain/Catalogue.h"
+#include "core/insight/ProgramLaunches.h"
 #include "core/support/Stopwatch.h"
 #include "core/support/Text.h"
 
@@ -62,8 +63,11 @@ public:
     FollowUp check() {
         if (!m_run.compilation.isProgram)
             checkKernel();
-        for (size_t index = 0; index < m_run.recorded.size(); ++index)
-            checkRecorded(m_run.recorded[index], m_run.recorded.size() - index);
+        const std::vector<Timeline::Step>& steps = m_run.timeline.steps;
+        auto left = size_t(std::ranges::count_if(steps, [](const Timeline::Step& step) { return step.launch.isForChecking; }));
+        for (const Timeline::Step& step : steps)
+            if (step.launch.isForChecking)
+                checkCaptured(step, left--);
         explain(m_result.findings);
         m_result.account = account();
         return m_result;
@@ -80,7 +84,7 @@ private:
         m_result.blocks += geometry.grid.count();
         const std::string obstacle = !outcome ? outcome.error().message
                                      : m_run.compilation.isProgram && followsStoredPointers(*outcome)
-                                         ? "the kernel follows pointers that lie in GPU memory"
+                                         ? "the kernel uses a texture, or memory that was not kept"
                                          : obstacleIn(*outcome);
         if (!obstacle.empty()) {
             m_obstacle = obstacle;
@@ -99,13 +103,19 @@ private:
         weighGuesses(m_result.findings, m_run.request.launch, m_run.inferred);
     }
 
-    void checkRecorded(RecordedLaunch recorded, size_t launchesLeft) {
-        recorded.launch.call.options = optionsFor(launchesLeft);
-        auto outcome = m_replayer.replay(m_run, recorded.launch, m_supervision);
-        if (!counts(outcome, recorded.launch.call.geometry))
+    void checkCaptured(const Timeline::Step& step, size_t launchesLeft) {
+        auto outcome = boundCallOf(step.launch, m_run).and_then([&](BoundCall launch) {
+            launch.call.options = optionsFor(launchesLeft);
+            return m_replayer.replay(m_run, launch, m_supervision);
+        });
+        if (!counts(outcome, step.launch.call.geometry))
             return;
-        for (Finding& finding : outcome->findings)
-            finding.related.push_back({recorded.location, "launched here"});
+        for (Finding& finding : outcome->findings) {
+            if (finding.location.line == 0)
+                finding.location = step.location;
+            else
+                finding.related.push_back({step.location, "launched here"});
+        }
         merge(m_result.findings, outcome->findings);
     }
 

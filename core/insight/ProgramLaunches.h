@@ -10,7 +10,7 @@ Result<ReportPointer> latestLaunchIn(const ReportPointer& run, size_t step);
 /// The launch that gave `buffer` what it holds after `step`. If none changed it, the latest that was given it.
 Result<ReportPointer> launchBehind(const ReportPointer& run, size_t step, const std::string& buffer);
 /// With copies of the snapshots.
-Result<BoundCall> boundCallOf(const LaunchInProgram& launch);
+Result<BoundCall> boundCallOf(const CapturedLaunch& launch, const Report& program);
 /// "scale on line 20"
 std::string nameOf(const LaunchInProgram& launch);
 tl::unexpected<Error> cannotFollowPointers(const LaunchInProgram& launch);

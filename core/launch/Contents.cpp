@@ -4,12 +4,15 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 namespace wb {
 namespace {
 constexpr std::array<std::string_view, 10> kindNames{"empty",   "zeros", "ones",    "iota",     "random",
                                                      "formula", "rings", "checker", "gradient", "clouds"};
 constexpr std::array<std::string_view, 5> channelNames{"", "gray", "", "rgb", "rgba"};
+constexpr std::array<std::string_view, 4> addressModeNames{"wrap", "clamp", "mirror", "border"};
+constexpr std::string_view samplingWords = "wrap clamp mirror border point linear normalized unnormalized";
 
 // Takes "name(" and ")" off the text, if they are there.
 bool unwrap(std::string_view& text, std::string_view name) {
@@ -28,6 +31,8 @@ Result<Contents> Contents::parse(std::string_view text) {
             contents.extents.emplace_back(extent);
         text = trimmed(text.substr(0, open));
     }
+    for (std::string_view mode = text.substr(0, text.find('(')); isOneOf(mode, samplingWords) && unwrap(text, mode); mode = text.substr(0, text.find('(')))
+        contents.samplingModes.emplace_back(mode);
     contents.reading.loss = unwrap(text, "cast") ? Loss::Allow : Loss::Refuse;
     for (size_t channels = 0; channels < channelNames.size(); ++channels)
         contents.reading.channels = unwrap(text, channelNames[channels]) ? int(channels) : contents.reading.channels;
@@ -60,6 +65,31 @@ std::string Contents::text() const {
         head = fmt::format("{}({})", channelNames[size_t(reading.channels)], head);
     if (reading.loss == Loss::Allow)
         head = "cast(" + head + ")";
+    for (const std::string& mode : samplingModes | std::views::reverse)
+        head = fmt::format("{}({})", mode, head);
     return extents.empty() ? head : head + "[" + joined(extents, ", ") + "]";
+}
+
+Sampling Contents::applyTo(Sampling sampling) const {
+    for (const std::string& mode : samplingModes) {
+        if (isOneOf(mode, "point linear"))
+            sampling.filtersLinearly = mode == "linear";
+        else if (isOneOf(mode, "normalized unnormalized"))
+            sampling.normalizesCoordinates = mode == "normalized";
+        else
+            sampling.addressModes.fill(AddressMode(std::ranges::find(addressModeNames, mode) - addressModeNames.begin()));
+    }
+    return sampling;
+}
+
+std::vector<std::string> modesOf(const Sampling& sampling) {
+    std::vector<std::string> modes;
+    if (sampling.normalizesCoordinates)
+        modes.emplace_back("normalized");
+    if (sampling.filtersLinearly)
+        modes.emplace_back("linear");
+    if (sampling.addressModes[0] != AddressMode::Clamp)
+        modes.emplace_back(addressModeNames[size_t(sampling.addressModes[0])]);
+    return modes;
 }
 } // namespace wb

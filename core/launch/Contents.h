@@ -1,5 +1,6 @@
 #pragma once
 #include "core/buffer/BufferFiles.h"
+#include "core/device/Texture.h"
 #include "core/launch/Expression.h"
 
 #include <map>
@@ -11,10 +12,13 @@ struct Contents {
     Kind kind = Kind::Zeros;
     std::string detail; ///< What stands in the round or curly brackets, or the file's path.
     FileReading reading;
+    std::vector<std::string> samplingModes; ///< Of a texture: "linear(wrap(...))" has two.
     std::vector<std::string> extents;
 
     static Result<Contents> parse(std::string_view text);
     std::string text() const;
+    /// With its modes in place of those given.
+    Sampling applyTo(Sampling sampling) const;
 };
 
 /// Contents with everything worked out.
@@ -26,6 +30,9 @@ struct BufferRecipe {
     bool isConst = false;                ///< The kernel cannot write it.
     std::map<std::string, double> names; ///< The values that a formula or a range uses.
 };
+
+/// The modes in which it differs from the default.
+std::vector<std::string> modesOf(const Sampling& sampling);
 
 /// The shape that a file or a list of values has by itself.
 Result<Shape> ownShapeOf(const Contents& contents, const ElementType& type);

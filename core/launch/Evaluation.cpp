@@ -130,6 +130,8 @@ Result<BufferRecipe> Evaluation::recipeOf(const Argument& buffer) {
     if (buffer.rank > 0 && shape.size() != buffer.rank)
         return badInput("The kernel indexes it with {}, and this shape has {}.", counted(buffer.rank, "subscript"),
                         shape.size());
+    if (!buffer.texture && !contents.samplingModes.empty())
+        return badInput("{}(...) is for textures, and this is a plain buffer.", contents.samplingModes[0]);
     BufferRecipe recipe{buffer.name, buffer.element, contents, shape, buffer.isConst, {}};
     WB_CHECK(bindNames(recipe, [this](const std::string& name) { return lookUp(name); }));
     return recipe;

@@ -34,7 +34,7 @@ Result<LaunchFile> launchFileOf(const Json& json) {
     if (const Json& version = json.at("version"); version != LaunchFile::version)
         return badInput("It has version {:.20}, and this Warpbench reads version {}.", version.dump(),
                         LaunchFile::version);
-    WB_CHECK(checkKeys(json, "version kernel defines options launches"));
+    WB_CHECK(checkKeys(json, "version kernel defines options sources includes launches"));
     LaunchFile file;
     const Json launches = json.value("launches", Json::object());
     for (const auto& [kernel, entry] : launches.items()) {
@@ -49,6 +49,8 @@ Result<LaunchFile> launchFileOf(const Json& json) {
     file.select(std::string(trimmed(json.value("kernel", file.others.empty() ? "" : file.others[0].kernel))), false);
     file.selected.defines = json.value("defines", std::vector<std::string>());
     file.selected.flags = json.value("options", std::vector<std::string>());
+    file.selected.sources = json.value("sources", std::vector<std::string>());
+    file.selected.includeFolders = json.value("includes", std::vector<std::string>());
     return file;
 }
 
@@ -75,13 +77,15 @@ void LaunchFile::select(const std::string& kernel, bool inherit) {
     next.kernel = name;
     next.defines = std::exchange(selected.defines, {});
     next.flags = std::exchange(selected.flags, {});
+    next.sources = std::exchange(selected.sources, {});
+    next.includeFolders = std::exchange(selected.includeFolders, {});
     if (hasSettings(selected) && !movesOn)
         others.push_back(selected);
     selected = next;
 }
 
 bool LaunchFile::isBlank() const {
-    return !hasSettings(selected) && selected.defines.empty() && selected.flags.empty() && others.empty();
+    return !hasSettings(selected) && selected.defines.empty() && selected.flags.empty() && selected.sources.empty() && selected.includeFolders.empty() && others.empty();
 }
 
 Path launchPathFor(const Path& source) {
@@ -106,6 +110,8 @@ std::string formatLaunchFile(const LaunchFile& file) {
     Json json{{"version", LaunchFile::version}, {"kernel", file.selected.kernel}};
     setUnlessEmpty(json, "defines", file.selected.defines);
     setUnlessEmpty(json, "options", file.selected.flags);
+    setUnlessEmpty(json, "sources", file.selected.sources);
+    setUnlessEmpty(json, "includes", file.selected.includeFolders);
     std::vector<LaunchSpec> launches = file.others;
     launches.insert(launches.begin(), file.selected);
     for (const LaunchSpec& launch : launches | std::views::filter(hasSettings)) {
@@ -126,11 +132,16 @@ Result<LaunchFile> readLaunchFile(const Path& path) {
 }
 
 void rebaseFiles(LaunchSpec& launch, const Path& from, const Path& to) {
+    const auto rebased = [&](const std::string& path) {
+        const Path whole = (from / path).lexically_normal();
+        const Path relative = whole.lexically_relative(to);
+        return relative.empty() || relative.native().starts_with("..") ? whole : relative;
+    };
+    for (std::vector<std::string>* paths : {&launch.sources, &launch.includeFolders})
+        std::ranges::transform(*paths, paths->begin(), rebased);
     for (auto& [name, text] : launch.arguments)
         if (auto contents = Contents::parse(text); contents && contents->kind == Contents::Kind::File) {
-            const Path whole = (from / contents->detail).lexically_normal();
-            const Path relative = whole.lexically_relative(to);
-            contents->detail = relative.empty() || relative.native().starts_with("..") ? whole : relative;
+            contents->detail = rebased(contents->detail);
             text = contents->text();
         }
 }
@@ -141,6 +152,10 @@ std::string commandFor(const std::string& sourcePath, const LaunchSpec& launch,
     const auto add = [&](const char* option, const std::string& value) {
         command += value.empty() ? "" : fmt::format(" {}{}", option, quoted(value));
     };
+    for (const std::string& source : launch.sources)
+        add("", source);
+    for (const std::string& folder : launch.includeFolders)
+        add("-I ", folder);
     add("--kernel ", launch.kernel);
     add("--grid ", launch.grid);
     add("--block ", launch.block);

@@ -15,11 +15,33 @@ std::vector<std::string> wordsOf(const std::string& text) {
             words.emplace_back(word);
     return words;
 }
+
+std::vector<std::string> quotedWordsOf(const std::string& text) {
+    std::istringstream line(text);
+    std::vector<std::string> words;
+    for (std::string word; line >> std::quoted(word);)
+        words.push_back(word);
+    return words;
+}
+
+std::string lineOfPaths(const std::vector<std::string>& paths) {
+    std::ostringstream line;
+    for (const std::string& path : paths) {
+        line << (line.tellp() > 0 ? " " : "");
+        if (path.find_first_of(" \t\"") == std::string::npos)
+            line << path;
+        else
+            line << std::quoted(path);
+    }
+    return line.str();
+}
 } // namespace
 
 std::string LaunchSpec::text(const std::string& key) const {
     if (key == field::defines || key == field::flags)
         return joined(key == field::defines ? defines : flags, " ");
+    if (key == field::sources || key == field::includeFolders)
+        return lineOfPaths(key == field::sources ? sources : includeFolders);
     if (key.starts_with('<'))
         return key == field::grid ? grid : key == field::block ? block : shared;
     const auto found = arguments.find(key);
@@ -29,6 +51,8 @@ std::string LaunchSpec::text(const std::string& key) const {
 void LaunchSpec::set(const std::string& key, const std::string& text) {
     if (key == field::defines || key == field::flags)
         (key == field::defines ? defines : flags) = wordsOf(text);
+    else if (key == field::sources || key == field::includeFolders)
+        (key == field::sources ? sources : includeFolders) = quotedWordsOf(text);
     else if (key.starts_with('<'))
         (key == field::grid ? grid : key == field::block ? block : shared) = trimmed(text);
     else if (trimmed(text).empty())
@@ -45,16 +69,12 @@ void LaunchSpec::define(const std::string& macro) {
 }
 
 std::vector<std::string> programArgumentsOf(const LaunchSpec& launch) {
-    std::istringstream line(launch.text(commandLineArgument));
-    std::vector<std::string> words;
-    for (std::string word; line >> std::quoted(word);)
-        words.push_back(word);
-    return words;
+    return quotedWordsOf(launch.text(commandLineArgument));
 }
 
 Result<> checkCompilerFlag(std::string_view flag) {
     constexpr std::string_view allowed =
-        "use_fast_math fmad ftz prec-div prec-sqrt maxrregcount std restrict extra-device-vectorization";
+        "use_fast_math fmad ftz prec-div prec-sqrt maxrregcount std restrict extra-device-vectorization O0 O1 O2 O3 rdc default-stream";
     const std::string_view setting = flag.substr(std::min(flag.find_first_not_of('-'), flag.size()));
     const bool isPlain = std::ranges::all_of(setting, [](char character) {
         return isWordCharacter(character) || contains("=+-", {&character, 1});

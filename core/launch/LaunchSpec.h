@@ -14,6 +14,8 @@ struct LaunchSpec {
     std::map<std::string, std::string> arguments;
     std::vector<std::string> defines;
     std::vector<std::string> flags; ///< For the compiler.
+    std::vector<std::string> sources;        ///< The other files of a program. These paths start beside the source.
+    std::vector<std::string> includeFolders;
 
     /// By the keys of `field` below, or by an argument's name.
     std::string text(const std::string& key) const;
@@ -30,6 +32,8 @@ constexpr const char* block = "<block>";
 constexpr const char* shared = "<shared>";
 constexpr const char* defines = "<defines>";
 constexpr const char* flags = "<flags>";
+constexpr const char* sources = "<sources>";
+constexpr const char* includeFolders = "<includes>";
 } // namespace field
 
 /// The launch of a whole program has this one argument: its command line, with quotes around words that have spaces.

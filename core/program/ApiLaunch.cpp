@@ -1,286 +1,179 @@
-// The runtime's calls that launch kernels.
-#include "core/program/Runtime.h"
+// The runtime's calls that register device code and launch it.
+#include "core/program/FatBinary.h"
+#include "core/program/Launcher.h"
 #include "core/support/Text.h"
 
-#include <sys/uio.h>
-#include <unistd.h>
+#include <dlfcn.h>
 
 using namespace wb;
 using namespace wb::program;
 
 namespace {
-using Parameters = std::vector<std::vector<std::byte>>;
-
-/// What the latest stub was called with, until its launch() follows.
-struct PendingCall {
-    const void* kernel = nullptr;
-    Parameters parameters;
+/// What stands between <<< and >>>. An argument may make a launch of its own, so they form a stack.
+struct Configuration {
+    LaunchOrder order;
+    const Site* site = nullptr;
 };
-thread_local PendingCall pendingCall;
+thread_local std::vector<Configuration> configurations;
+thread_local const Site* siteOfBrackets = nullptr;
 
-bool isReadableByHost(void* pointer) {
-    char byte = 0;
-    const iovec local{&byte, 1};
-    const iovec remote{pointer, 1};
-    return process_vm_readv(getpid(), &local, 1, &remote, 1, 0) == 1;
+cudaError_t launchPlainly(const Call& call, LaunchOrder order) {
+    order.stream = call.meant(order.stream);
+    if (const Site* site = std::exchange(siteOfBrackets, nullptr)) {
+        call.standAt(*site);
+        order.hasBrackets = true;
+    }
+    return launch(call, order, [&order] {
+        return WB_NVIDIAS(cudaLaunchKernel)(order.stub, order.grid, order.block, order.arguments, order.sharedBytes, order.stream);
+    });
 }
 
-cudaError_t codeOfFault(const Finding& finding) {
-    if (finding.id == FindingId::Assert)
-        return cudaErrorAssert;
-    if (finding.id == FindingId::Misaligned)
-        return cudaErrorMisalignedAddress;
-    if (finding.id == FindingId::HostPointer || isOneOf(finding.topic, "wild-pointer illegal-address"))
-        return cudaErrorIllegalAddress;
-    // What a GPU lets pass, such as a small overrun or a race, gives no error here either.
-    return finding.id == FindingId::Timeout ? cudaErrorLaunchTimeout
-           : isAnyOf(finding.id, FindingId::Trap, FindingId::StackOverflow, FindingId::GpuFault, FindingId::NeedsGpu)
-               ? cudaErrorLaunchFailure
-               : cudaSuccess;
+char* baseOfLibraryWith(const void* address) {
+    Dl_info info{};
+    dladdr(address, &info);
+    return static_cast<char*>(info.dli_fbase);
 }
-
-class Launcher {
-public:
-    Launcher(Runtime& runtime, const ProgramKernel& kernel, KernelCall call, Site site)
-        : m_runtime(runtime), m_kernel(kernel), m_signature(kernel.compiled.signature), m_call(std::move(call)),
-          m_location(Runtime::locationOf(site)) {}
-
-    cudaError_t launch() {
-        if (const cudaError_t error = checkGeometry())
-            return error;
-        Timeline::Step step{.kind = Timeline::Step::Kind::Launch,
-                            .location = m_location,
-                            .kernel = m_signature.name,
-                            .geometry = m_call.geometry,
-                            .symbol = m_call.symbol};
-        if (m_runtime.isPoisoned())
-            return cudaSuccess;
-        const Result<> moved = moveManagedVariables(true); // first, so that the snapshots have what the host wrote
-        if (!examineArguments(step))
-            return cudaSuccess;
-        const Result<LaunchOutcome> outcome = moved.and_then([&] {
-            offerToRecorder();
-            return m_runtime.device.launch(m_call, {});
-        });
-        ++m_runtime.memory.timeline.launches;
-        if (!outcome) {
-            m_runtime.report(
-                {.id = FindingId::Unavailable, .location = m_location, .message = outcome.error().message});
-            m_runtime.poison(cudaErrorLaunchFailure);
-            return cudaSuccess;
-        }
-        const cudaError_t refusal = absorb(*outcome);
-        for (Block* block : m_runtime.memory.live())
-            block->isSnapshotCurrent = block->isUntouched = false;
-        for (Block* block : m_touched)
-            step.changes.push_back(m_runtime.memory.snapshot(*block));
-        step.text = fmt::format("{}<<<{}, {}>>>: {}{}", m_signature.name, formatExtent(m_call.geometry.grid),
-                                formatExtent(m_call.geometry.block), readableTime(outcome->kernelMs),
-                                m_runtime.request.device.isGpu() ? "" : " of simulator time");
-        step.parameters = std::move(m_call.parameters);
-        m_runtime.memory.record(std::move(step));
-        return refusal;
-    }
-
-private:
-    // Variables that are pointers are not among a kernel's arguments, so all that have been set come along.
-    void offerToRecorder() {
-        if (!m_runtime.request.device.isGpu() || !m_call.options.checks ||
-            !m_runtime.recorder.wants(m_call, m_location))
-            return;
-        std::map<std::string, const Block*> variables;
-        for (const DeviceVariable& variable : m_runtime.request.program.variables)
-            if (const Block* block = m_runtime.variables[variable.name];
-                block && (std::ranges::count(m_touched, block) > 0 ||
-                          (variable.element && contains(variable.element->name, "*"))))
-                variables[variable.symbol] = block;
-        m_runtime.recorder.offer(m_runtime.device, m_runtime.memory, m_call, variables, m_location);
-    }
-
-    cudaError_t checkGeometry() {
-        const KernelResources& resources = m_kernel.compiled.resources;
-        auto refusal = checkLaunch(m_call.geometry, resources, m_runtime.request.device);
-        const auto allowed = m_runtime.allowedSharedBytes.find(&m_kernel);
-        const auto mostShared = uint64_t(allowed != m_runtime.allowedSharedBytes.end()
-                                             ? allowed->second
-                                             : int(hardware::defaultSharedBytes) - resources.sharedBytes);
-        if (!refusal && m_call.geometry.sharedBytes > mostShared)
-            refusal = {.id = FindingId::InvalidLaunch,
-                       .message = fmt::format(
-                           "This launch asks for {} bytes of dynamic shared memory, and the kernel is allowed {}.",
-                           m_call.geometry.sharedBytes, mostShared),
-                       .topic = "launch-shared-opt-in"};
-        if (!refusal)
-            return cudaSuccess;
-        refusal->location = m_location;
-        // CUDA 13 no longer tells a bad configuration from any other bad argument.
-        const bool isJustInvalid = m_runtime.request.cudaVersion >= 13000 || contains(refusal->topic, "shared");
-        return m_runtime.fail(refusal->topic == "launch-too-many-registers" ? cudaErrorLaunchOutOfResources
-                              : isJustInvalid                               ? cudaErrorInvalidValue
-                                                                            : cudaErrorInvalidConfiguration,
-                              *refusal, true);
-    }
-
-    void touch(Block& block, const std::string& name, uint64_t skippedBytes, Timeline::Step& step) {
-        step.inputs.push_back({name, {}, m_runtime.memory.snapshot(block), skippedBytes});
-        if (std::ranges::count(m_touched, &block) == 0)
-            m_touched.push_back(&block);
-    }
-
-    bool examinePointer(const Argument& argument, void* pointer, Timeline::Step& step) {
-        Block* block = m_runtime.memory.find(pointer);
-        if (block && block->freedAt) {
-            m_runtime.report(
-                {.id = FindingId::UseAfterFree,
-                 .location = m_location,
-                 .message = fmt::format("The launch passes {} as {}, but it was freed on line {}.",
-                                        m_runtime.memory.nameOf(*block), argument.name, block->freedAt->line),
-                 .related = {{*block->freedAt, "freed here"}}});
-        } else if (block) {
-            m_runtime.memory.learnType(*block, argument.element);
-            touch(*block, argument.name, reinterpret_cast<DeviceAddress>(pointer) - block->address, step);
-        } else if (!contains(argument.name, ".") &&
-                   isReadableByHost(pointer)) { // a struct may hold host pointers that the kernel never uses
-            m_runtime.report(
-                {.id = FindingId::HostPointer,
-                 .location = m_location,
-                 .message = fmt::format("The launch passes a pointer to the host's memory as {}.", argument.name)});
-            m_runtime.poison(cudaErrorIllegalAddress);
-            return false;
-        }
-        return true;
-    }
-
-    bool examineArguments(Timeline::Step& step) {
-        for (const Argument& argument : m_signature.arguments) {
-            if (argument.kind == Argument::Kind::Variable) {
-                const auto& variables = m_runtime.request.program.variables;
-                const auto variable = std::ranges::find(variables, argument.name, &DeviceVariable::name);
-                if (Block* block = variable != variables.end() ? blockOf(m_runtime, *variable, m_location) : nullptr)
-                    touch(*block, argument.name, 0, step);
-                continue;
-            }
-            const Scalar scalar =
-                argument.kind == Argument::Kind::Buffer ? Scalar::U64 : argument.element.fields[0].scalar;
-            if (argument.parameter >= m_call.parameters.size() ||
-                argument.offset + bytesOf(scalar) > m_call.parameters[argument.parameter].size())
-                continue;
-            std::byte* bytes = m_call.parameters[argument.parameter].data() + argument.offset;
-            if (argument.kind == Argument::Kind::Buffer)
-                redirectToManagedVariable(bytes);
-            if (argument.kind == Argument::Kind::Scalar)
-                step.inputs.push_back({argument.name, formatScalar(scalar, loadScalar(scalar, bytes))});
-            else if (!examinePointer(argument, loadAs<void*>(bytes), step))
-                return false;
-        }
-        // Managed memory is often reached through pointers within other buffers.
-        for (Block* block : m_runtime.request.keepsEveryStep ? m_runtime.memory.live() : std::vector<Block*>())
-            if (block->residence == Residence::Managed && m_touched.size() < 16 &&
-                std::ranges::count(m_touched, block) == 0)
-                m_touched.push_back(block);
-        return true;
-    }
-
-    // Host code uses its own copy of a __managed__ variable.
-    void redirectToManagedVariable(std::byte* pointer) {
-        for (const DeviceVariable& variable : m_runtime.request.program.variables) {
-            const auto offset = loadAs<uintptr_t>(pointer) - m_runtime.libraryBase(nullptr) - variable.shadowOffset;
-            if (const Block* block = variable.isManaged && offset < variable.bytes
-                                         ? blockOf(m_runtime, variable, m_location)
-                                         : nullptr) {
-                const DeviceAddress address = block->address + offset;
-                std::memcpy(pointer, &address, sizeof address);
-            }
-        }
-    }
-
-    Result<> moveManagedVariables(bool toDevice) {
-        for (const DeviceVariable& variable : m_runtime.request.program.variables)
-            if (Block* block = variable.isManaged ? blockOf(m_runtime, variable, m_location) : nullptr) {
-                block->isSnapshotCurrent = false;
-                const std::span shadow(
-                    reinterpret_cast<std::byte*>(m_runtime.libraryBase(nullptr) + variable.shadowOffset),
-                    variable.bytes);
-                WB_CHECK(toDevice ? m_runtime.device.write(block->address, shadow)
-                                  : m_runtime.device.read(block->address, shadow));
-            }
-        return {};
-    }
-
-    cudaError_t absorb(const LaunchOutcome& outcome) {
-        m_runtime.deviceOutput += m_runtime.deviceOutput.size() < limits::outputBytes ? outcome.output : "";
-        m_runtime.kernelMs += outcome.kernelMs;
-        m_runtime.deviceMs += outcome.kernelMs;
-        for (Finding finding : outcome.findings) {
-            if (finding.location.line == 0)
-                finding.location = m_location;
-            else
-                finding.related.push_back({m_location, "launched here"});
-            if (finding.id == FindingId::InvalidLaunch)
-                return m_runtime.fail(finding.topic == "cooperative-launch-too-large"
-                                          ? cudaErrorCooperativeLaunchTooLarge
-                                          : cudaErrorInvalidValue,
-                                      finding, true);
-            m_runtime.poison(codeOfFault(finding));
-            m_runtime.report(std::move(finding));
-        }
-        if (!outcome.completed || !moveManagedVariables(false))
-            m_runtime.poison(cudaErrorLaunchFailure);
-        return cudaSuccess;
-    }
-
-    Runtime& m_runtime;
-    const ProgramKernel& m_kernel;
-    const Signature& m_signature;
-    KernelCall m_call;
-    Location m_location;
-    std::vector<Block*> m_touched;
-};
-
-cudaError_t start(Runtime& runtime, const ProgramKernel& kernel, Parameters parameters, dim3 grid, dim3 block,
-                  size_t sharedBytes, cudaStream_t stream, Site site) {
-    if (const cudaError_t fault = runtime.status())
-        return fault;
-    if (!runtime.streams.contains(stream))
-        return runtime.fail(cudaErrorInvalidResourceHandle,
-                            {.id = FindingId::InvalidLaunch,
-                             .location = Runtime::locationOf(site),
-                             .message = "The launch names a stream that does not exist.",
-                             .topic = "invalid-handle"},
-                            true);
-    const Geometry geometry{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, sharedBytes};
-    return Launcher(runtime, kernel, {kernel.compiled.symbol, geometry, std::move(parameters), runtime.request.options},
-                    site)
-        .launch();
-}
-
+char* quickBase = nullptr;
 } // namespace
 
-void warpbench::takeArguments(const void* const* values, const size_t* sizes, size_t count, const void* insideKernel) {
-    pendingCall = {insideKernel, {}};
-    for (size_t index = 0; index < count; ++index)
-        pendingCall.parameters.emplace_back(static_cast<const std::byte*>(values[index]),
-                                            static_cast<const std::byte*>(values[index]) + sizes[index]);
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+void** __cudaRegisterFatBinary(void* wrapper) {
+    const Call call;
+    return call->modules.add(wrapper, call->gpu ? WB_NVIDIAS(__cudaRegisterFatBinary)(wrapper) : nullptr).handle;
 }
 
-void warpbench::launch(Site site, dim3 grid, dim3 block, size_t sharedBytes, cudaStream_t stream) {
-    PendingCall call = std::exchange(pendingCall, {});
-    withKernel(call.kernel, site, [&](Runtime& runtime, const ProgramKernel& kernel) {
-        return start(runtime, kernel, std::move(call.parameters), grid, block, sharedBytes, stream, site);
-    });
+void __cudaRegisterFatBinaryEnd(void** handle) {
+    if (Call()->gpu)
+        WB_NVIDIAS(__cudaRegisterFatBinaryEnd)(handle);
 }
 
-cudaError_t warpbench::launchKernel(const void* address, dim3 grid, dim3 block, void** arguments, size_t sharedBytes,
-                                    cudaStream_t stream, Site site) {
-    return withKernel(address, site, [&](Runtime& runtime, const ProgramKernel& kernel) {
-        Parameters parameters;
-        for (const uint32_t bytes : kernel.compiled.resources.parameterBytes) {
-            const auto* value = static_cast<const std::byte*>(arguments[parameters.size()]);
-            parameters.emplace_back(value, value + bytes);
-        }
-        const cudaError_t error = start(runtime, kernel, std::move(parameters), grid, block, sharedBytes, stream, site);
-        if (const CallSite* call = runtime.callAt(site); error != cudaSuccess && !(call && call->dropsResult))
-            runtime.lastError(false); // the program has the code in its hands
-        return error;
-    });
+// The code stays, so that its variables can be read when the program has ended. But a library may be about to go.
+void __cudaUnregisterFatBinary(void** /*handle*/) {
+    Call()->linkModules();
+}
+
+void __cudaRegisterFunction(void** handle, const char* stub, char* function, const char* name, int threadLimit, uint3* thread,
+                            uint3* block, dim3* blockSize, dim3* gridSize, int* warpSize) {
+    const Call call;
+    call->modules.addKernel(call->modules.withHandle(handle), stub, name);
+    if (call->gpu)
+        WB_NVIDIAS(__cudaRegisterFunction)(handle, stub, function, name, threadLimit, thread, block, blockSize, gridSize, warpSize);
+}
+
+void __cudaRegisterVar(void** handle, char* shadow, char* address, const char* name, int isExtern, size_t bytes, int isConstant, int isGlobal) {
+    const Call call;
+    call->modules.addVariable({.module = call->modules.withHandle(handle), .symbol = name, .shadow = shadow, .bytes = bytes});
+    if (call->gpu)
+        WB_NVIDIAS(__cudaRegisterVar)(handle, shadow, address, name, isExtern, bytes, isConstant, isGlobal);
+}
+
+void __cudaRegisterManagedVar(void** handle, void** pointer, char* address, const char* name, int isExtern, size_t bytes, int isConstant, int isGlobal) {
+    const Call call;
+    call->modules.addVariable({.module = call->modules.withHandle(handle), .symbol = name, .shadow = pointer, .bytes = bytes, .isManaged = true});
+    if (call->gpu)
+        WB_NVIDIAS(__cudaRegisterManagedVar)(handle, pointer, address, name, isExtern, bytes, isConstant, isGlobal);
+}
+
+char __cudaInitModule(void** handle) {
+    const Call call;
+    for (Variable& variable : call->modules.variables)
+        if (variable.isManaged && variable.module->handle == handle)
+            if (const Block* block = call->blockOf(variable, call.location()); block && call->simulator)
+                *static_cast<DeviceAddress*>(const_cast<void*>(variable.shadow)) = block->address;
+    return call->gpu ? WB_NVIDIAS(__cudaInitModule)(handle) : char(1);
+}
+
+unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t sharedBytes, cudaStream_t stream) {
+    const Call call;
+    configurations.push_back({.order = {.grid = grid, .block = block, .sharedBytes = sharedBytes, .stream = stream}, .site = &call.site()});
+    return 0;
+}
+
+cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* sharedBytes, void* stream) {
+    if (configurations.empty())
+        return Call().fail(cudaErrorMissingConfiguration, "A kernel was called without <<<...>>>.", "kernel-called-plainly");
+    const auto [order, site] = configurations.back();
+    configurations.pop_back();
+    *grid = order.grid;
+    *block = order.block;
+    *sharedBytes = order.sharedBytes;
+    *static_cast<cudaStream_t*>(stream) = order.stream;
+    siteOfBrackets = site;
+    return cudaSuccess;
+}
+
+cudaError_t __cudaGetKernel(cudaKernel_t* kernel, const void* stub) {
+    *kernel = static_cast<cudaKernel_t>(const_cast<void*>(stub));
+    return cudaSuccess;
+}
+
+cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void** arguments, size_t sharedBytes, cudaStream_t stream) {
+    return launchPlainly(Call(), {.stub = kernel, .grid = grid, .block = block, .sharedBytes = sharedBytes, .stream = stream, .arguments = arguments});
+}
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+
+cudaError_t cudaLaunchKernel(const void* stub, dim3 grid, dim3 block, void** arguments, size_t sharedBytes, cudaStream_t stream) {
+    return launchPlainly(Call(), {.stub = stub, .grid = grid, .block = block, .sharedBytes = sharedBytes, .stream = stream, .arguments = arguments});
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void* stub, dim3 grid, dim3 block, void** arguments, size_t sharedBytes, cudaStream_t stream) {
+    const Call call;
+    stream = call.meant(stream);
+    return launch(call, {.stub = stub, .grid = grid, .block = block, .sharedBytes = sharedBytes, .stream = stream, .arguments = arguments, .isCooperative = true},
+                  [&] { return WB_NVIDIAS(cudaLaunchCooperativeKernel)(stub, grid, block, arguments, sharedBytes, stream); });
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* given, const void* stub, void** arguments) {
+    const Call call;
+    cudaLaunchConfig_t config = *given;
+    config.stream = call.meant(config.stream);
+    LaunchOrder order{.stub = stub, .grid = config.gridDim, .block = config.blockDim, .sharedBytes = config.dynamicSmemBytes, .stream = config.stream, .arguments = arguments};
+    for (const cudaLaunchAttribute& attribute : std::span(config.attrs, config.numAttrs)) {
+        order.isCooperative |= attribute.id == cudaLaunchAttributeCooperative && attribute.val.cooperative != 0;
+        if (const auto& [x, y, z] = attribute.val.clusterDim; attribute.id == cudaLaunchAttributeClusterDimension)
+            order.cluster = {x, y, z};
+    }
+    return launch(call, order, [&] { return WB_NVIDIAS(cudaLaunchKernelExC)(&config, stub, arguments); });
+}
+
+cudaError_t cudaFuncSetAttribute(const void* stub, cudaFuncAttribute attribute, int value) {
+    const Call call;
+    Kernel* kernel = call->gpu ? call->kernelAt(stub) : kernelFor(call, stub);
+    if (kernel && attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) {
+        const int most = call->device.limits.sharedBytesPerBlock - kernel->compiled.resources.sharedBytes;
+        if (value < 0 || value > most)
+            return call.fail(cudaErrorInvalidValue, fmt::format("This kernel can have at most {} bytes of dynamic shared memory, not {}.", most, value));
+        kernel->allowedSharedBytes = value;
+    }
+    if (call->gpu)
+        return call.forward(WB_NVIDIAS(cudaFuncSetAttribute), stub, attribute, value);
+    return kernel ? call->status() : cudaErrorInvalidDeviceFunction;
+}
+
+// The quick route has no code of nvcc's, so these two do what that would.
+extern "C" void warpbenchRegister() {
+    const Call call;
+    const ProgramRequest& request = call->request;
+    quickBase = baseOfLibraryWith(__builtin_return_address(0));
+    void** handle = call->gpu ? WB_NVIDIAS(__cudaRegisterFatBinary)(wrapCubin(request.image.cubin, request.program.architecture)) : nullptr;
+    handle = call->modules.add(nullptr, handle).handle;
+    for (const ProgramKernel& kernel : request.program.kernels) {
+        auto* name = const_cast<char*>(kernel.compiled.symbol.c_str());
+        __cudaRegisterFunction(handle, quickBase + kernel.stubOffset, name, name, -1, nullptr, nullptr, nullptr, nullptr, nullptr);
+    }
+    for (const DeviceVariable& variable : request.program.variables) {
+        auto* name = const_cast<char*>(variable.symbol.c_str());
+        __cudaRegisterVar(handle, quickBase + variable.shadowOffset, name, name, 0, variable.bytes, 0, 0);
+    }
+    __cudaRegisterFatBinaryEnd(handle);
+}
+
+extern "C" void warpbenchLaunch(const void* insideStub, void** arguments) {
+    const Call call;
+    LaunchOrder order{.arguments = arguments};
+    for (const ProgramKernel& kernel : call->request.program.kernels)
+        if (uint64_t(static_cast<const char*>(insideStub) - quickBase) - kernel.stubOffset < kernel.stubBytes)
+            order.stub = quickBase + kernel.stubOffset;
+    if (__cudaPopCallConfiguration(&order.grid, &order.block, &order.sharedBytes, &order.stream) == cudaSuccess)
+        launchPlainly(call, order);
 }

@@ -1,263 +1,220 @@
-// The runtime's calls that allocate, free, copy and fill.
-#include "core/program/Runtime.h"
-#include "core/support/Stopwatch.h"
+// The runtime's calls that allocate and free.
+#include "core/program/Allocations.h"
 #include "core/support/Text.h"
 
 using namespace wb;
 using namespace wb::program;
-using warpbench::Rows;
 
 namespace {
 using Kind = Timeline::Step::Kind;
+constexpr size_t pitchAlignment = 512;
 
-cudaError_t allocate(void** pointer, size_t bytes, Residence residence, Site site, size_t pitch = 0) {
-    const Runtime::Call runtime;
-    if (const cudaError_t fault = runtime->status())
-        return fault;
-    if (!pointer)
-        return runtime->failCall(cudaErrorInvalidValue, site,
-                                 "The allocation has no place for its pointer: pass &p, not p.");
-    *pointer = nullptr;
-    if (bytes == 0)
-        return cudaSuccess;
-    const CallSite* call = runtime->callAt(site);
-    const std::string name =
-        runtime->memory.uniqueName(call && !call->variable.empty() ? call->variable : fmt::format("line{}", site.line));
-    const Result<DeviceAddress> address = runtime->device.allocate(name, bytes, residence);
-    if (!address)
-        return runtime->failCall(cudaErrorMemoryAllocation, site, address.error().message, "out-of-memory");
-    const Block& block = runtime->memory.add({*address, bytes, residence}, name, call ? call->element : std::nullopt);
-    runtime->memory.timeline.allocations.back().pitch = pitch;
-    const char* kind = residence == Residence::Device ? "" : residence == Residence::Managed ? ", managed" : ", pinned";
-    runtime->memory.record({Kind::Allocate,
-                            Runtime::locationOf(site),
-                            fmt::format("Allocate {}: {}{}", name, readableBytes(bytes), kind),
-                            {{block.index}}});
-    *pointer = reinterpret_cast<void*>(*address);
-    return cudaSuccess;
+std::string nameFor(const Call& call) {
+    const CallSite* written = call.site().call;
+    return call->memory.uniqueName(written && !written->variable.empty() ? written->variable : fmt::format("line{}", call.location().line));
 }
 
-cudaError_t release(const char* call, void* pointer, bool isPinned, Site site) {
-    const Runtime::Call runtime;
-    if (const cudaError_t fault = runtime->synchronize(); fault || !pointer)
-        return fault;
-    Block* block = runtime->memory.find(pointer);
-    if (!block || block->isVariable || block->address != reinterpret_cast<DeviceAddress>(pointer) ||
-        (block->residence == Residence::Pinned) != isPinned)
-        return runtime->failCall(cudaErrorInvalidValue, site,
-                                 fmt::format("{} was given a pointer that {} did not return.", call,
-                                             isPinned ? "cudaMallocHost" : "cudaMalloc"),
-                                 "invalid-device-pointer");
-    const std::string name = runtime->memory.nameOf(*block);
-    if (block->freedAt)
-        return runtime->failCall(cudaErrorInvalidValue, site,
-                                 fmt::format("{} was already freed on line {}.", name, block->freedAt->line),
-                                 "use-after-free");
-    runtime->memory.record(
-        {Kind::Free, Runtime::locationOf(site), "Free " + name, {runtime->memory.snapshot(*block, true)}});
-    block->freedAt = Runtime::locationOf(site);
-    const Result<> released = runtime->device.release(block->address, block->residence);
-    return released ? cudaSuccess : runtime->failCall(cudaErrorUnknown, site, released.error().message);
+Block& enter(const Call& call, const Block& fresh, const std::string& name, uint64_t pitch) {
+    const CallSite* written = call.site().call;
+    call->memory.settle();
+    Block& block = call->memory.add(fresh, name, written ? written->element : std::nullopt);
+    call->memory.timeline.allocations.back().pitch = pitch;
+    const char* kind = block.residence == Residence::Device ? "" : block.residence == Residence::Managed ? ", managed" : ", pinned";
+    call->memory.record({.kind = Kind::Allocate,
+                         .location = call.location(),
+                         .text = fmt::format("Allocate {}: {}{}", name, readableBytes(block.bytes), kind)},
+                        {&block});
+    return block;
 }
 
-/// One side of a copy or a fill.
-struct Side {
-    Rows rows;
-    Block* block = nullptr;
-
-    bool isOnDevice() const { return block && block->residence == Residence::Device; }
-    DeviceAddress row(size_t y, size_t z) const {
-        return reinterpret_cast<DeviceAddress>(rows.start) + y * rows.pitch + z * rows.slicePitch;
-    }
-    std::span<std::byte> hostRow(size_t y, size_t z, size_t bytes) const {
-        return {reinterpret_cast<std::byte*>(row(y, z)), bytes};
-    }
+struct Wish {
+    void** pointer = nullptr;
+    size_t bytes = 0;
+    Residence residence = Residence::Device;
+    size_t pitch = 0;
+    bool mayBeGuarded = false;
 };
 
-cudaError_t check(Runtime& runtime, const char* call, const Side& side, cudaExtent extent, bool mustBeOnDevice,
-                  const char* role, Site site) {
-    if (extent.height > 1 && side.rows.pitch < extent.width)
-        return runtime.failCall(cudaErrorInvalidPitchValue, site,
-                                fmt::format("{} has rows of {} bytes, but the pitch of its {} is {}.", call,
-                                            extent.width, role, side.rows.pitch),
-                                "invalid-pitch");
-    if (!side.block && (mustBeOnDevice || !side.rows.start))
-        return runtime.failCall(
-            cudaErrorInvalidValue, site,
-            fmt::format("The {} of {} is {}.", role, call,
-                        side.rows.start ? "not in device memory, though the direction says so" : "a null pointer"));
-    if (!side.block)
-        return cudaSuccess;
-    const std::string& name = runtime.memory.nameOf(*side.block);
-    if (side.block->freedAt)
-        return runtime.failCall(
-            cudaErrorInvalidValue, site,
-            fmt::format("{} uses {}, which was freed on line {}.", call, name, side.block->freedAt->line),
-            "use-after-free");
-    const uint64_t skipped = side.row(0, 0) - side.block->address;
-    const uint64_t needed = side.row(extent.height - 1, extent.depth - 1) - side.row(0, 0) + extent.width;
-    if (needed > side.block->bytes - skipped)
-        return runtime.failCall(cudaErrorInvalidValue, site,
-                                fmt::format("{} needs {} bytes of {}{}, but that has only {}.", call, needed, name,
-                                            skipped > 0 ? fmt::format(" from byte {} on", skipped) : "",
-                                            side.block->bytes));
-    return cudaSuccess;
-}
-
-template <typename MoveRow>
-cudaError_t transfer(Runtime& runtime, const Side& to, cudaExtent extent, const std::string& text, Site site,
-                     MoveRow moveRow) {
-    const Stopwatch stopwatch;
-    for (size_t z = 0; z < extent.depth; ++z)
-        for (size_t y = 0; y < extent.height && !runtime.isPoisoned(); ++y)
-            if (const Result<> moved = moveRow(y, z); !moved)
-                return runtime.failCall(cudaErrorInvalidValue, site, moved.error().message);
-    runtime.deviceMs += stopwatch.milliseconds();
-    Timeline::Step step{Kind::Copy, Runtime::locationOf(site), text};
-    if (to.block) {
-        to.block->isSnapshotCurrent = to.block->isUntouched = false;
-        step.changes.push_back(runtime.memory.snapshot(*to.block));
+cudaError_t allocate(const Call& call, const Wish& wish, const std::function<cudaError_t()>& forward) {
+    if (!wish.pointer)
+        return call.fail(cudaErrorInvalidValue, "The allocation has no place for its pointer: pass &p, not p.");
+    *wish.pointer = nullptr;
+    if (call->simulator) {
+        if (call->status() != cudaSuccess || wish.bytes == 0)
+            return call->status();
+        const Block* block = allocateSimulated(call, wish.bytes, wish.residence, wish.pitch);
+        *wish.pointer = block ? reinterpret_cast<void*>(block->address) : nullptr;
+        return block ? cudaSuccess : cudaErrorMemoryAllocation;
     }
-    runtime.memory.record(std::move(step));
+    const std::string name = nameFor(call);
+    Block block{.bytes = wish.bytes, .residence = wish.residence};
+    block.address = wish.mayBeGuarded && wish.bytes > 0 ? call->gpu->allocateGuarded(name, wish.bytes) : 0;
+    block.isGuarded = block.address != 0;
+    if (block.isGuarded)
+        *wish.pointer = reinterpret_cast<void*>(block.address);
+    else if (const cudaError_t error = call.forward(forward))
+        return error;
+    block.address = reinterpret_cast<DeviceAddress>(*wish.pointer);
+    if (block.address != 0 && call->gpu->captures == 0) // what a graph allocates exists only while that runs
+        enter(call, block, name, wish.pitch);
     return cudaSuccess;
 }
 
-uint64_t bytesIn(cudaExtent extent) {
-    return extent.width * extent.height * extent.depth;
+void retire(Runtime& runtime, Block& block, const Location& location) {
+    runtime.memory.settle();
+    if (runtime.gpu)
+        runtime.gpu->checkGuards(block);
+    runtime.memory.record({.kind = Kind::Free,
+                           .location = location,
+                           .text = "Free " + runtime.memory.nameOf(block),
+                           .changes = {runtime.memory.snapshot(block, Memory::Purpose::Last)}});
+    block.freedAt = location;
+}
+
+Block* liveBlockAt(const Call& call, const void* pointer, bool isPinned) {
+    Block* block = call->memory.find(pointer);
+    const bool fits = block && !block->freedAt && !block->isVariable && !block->isRegistered &&
+                      block->address == reinterpret_cast<DeviceAddress>(pointer) && (block->residence == Residence::Pinned) == isPinned;
+    return fits ? block : nullptr;
+}
+
+cudaError_t refuseToFree(const Call& call, const void* pointer, bool isPinned) {
+    if (const Block* block = call->memory.find(pointer); block && block->freedAt && block->address == reinterpret_cast<DeviceAddress>(pointer))
+        return call.fail(cudaErrorInvalidValue, fmt::format("{} was already freed on line {}.", call->memory.nameOf(*block), block->freedAt->line), "use-after-free");
+    return call.fail(cudaErrorInvalidValue,
+                     fmt::format("{} was given a pointer that {} did not return.", call.name(), isPinned ? "cudaMallocHost" : "cudaMalloc"),
+                     "invalid-device-pointer");
+}
+
+cudaError_t release(const Call& call, void* pointer, bool isPinned, const std::function<cudaError_t()>& forward) {
+    Block* block = liveBlockAt(call, pointer, isPinned);
+    if (call->gpu) {
+        if (block)
+            retire(*call, *block, call.location());
+        if (block && block->isGuarded)
+            return call->gpu->releaseGuarded(*block) ? cudaSuccess : call.forward(WB_NVIDIAS(cudaDeviceSynchronize));
+        const cudaError_t status = call.unlocked(forward);
+        return status == cudaErrorInvalidValue ? refuseToFree(call, pointer, isPinned) : call.observe(status);
+    }
+    if (!pointer)
+        return call->status();
+    call->streams.waitForAll();
+    if (const cudaError_t fault = call->surface())
+        return fault;
+    if (!block)
+        return refuseToFree(call, pointer, isPinned);
+    releaseSimulated(*call, *block, call.location());
+    return cudaSuccess;
+}
+
+// Rows start on the boundaries that textures need, as NVIDIA's do.
+cudaError_t allocateRows(const Call& call, void** pointer, size_t* pitch, size_t widthBytes, size_t rows) {
+    *pitch = (widthBytes + pitchAlignment - 1) / pitchAlignment * pitchAlignment;
+    const uint64_t bytes = countOf({*pitch, rows});
+    return allocate(call, {.pointer = pointer, .bytes = bytes, .pitch = *pitch, .mayBeGuarded = true},
+                    [&] { return WB_NVIDIAS(cudaMalloc)(pointer, bytes); });
 }
 } // namespace
 
-cudaError_t warpbench::copy(const char* call, Rows target, Rows source, cudaExtent extent, cudaMemcpyKind kind,
-                            bool waits, Site site) {
-    const Runtime::Call runtime;
-    if (const cudaError_t fault = waits ? runtime->synchronize() : runtime->status(); fault || bytesIn(extent) == 0)
-        return fault;
-    if (unsigned(kind) > cudaMemcpyDefault)
-        return runtime->failCall(cudaErrorInvalidMemcpyDirection, site,
-                                 fmt::format("{} was given {} as its direction.", call, int(kind)));
-    const Side to{target, runtime->memory.find(target.start)};
-    const Side from{source, runtime->memory.find(source.start)};
-    if (const cudaError_t error =
-            check(*runtime, call, to, extent, kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice,
-                  "destination", site))
-        return error;
-    if (const cudaError_t error =
-            check(*runtime, call, from, extent, kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice,
-                  "source", site))
-        return error;
-    const auto nameOf = [&](const Side& side) { return side.block ? runtime->memory.nameOf(*side.block) : "the host"; };
-    Device& device = runtime->device;
-    return transfer(*runtime, to, extent,
-                    fmt::format("Copy {} from {} to {}", readableBytes(bytesIn(extent)), nameOf(from), nameOf(to)),
-                    site, [&](size_t y, size_t z) {
-                        if (to.isOnDevice())
-                            return from.isOnDevice() ? device.copy(to.row(y, z), from.row(y, z), extent.width)
-                                                     : device.write(to.row(y, z), from.hostRow(y, z, extent.width));
-                        if (from.isOnDevice())
-                            return device.read(from.row(y, z), to.hostRow(y, z, extent.width));
-                        std::memmove(to.hostRow(y, z, 0).data(), from.hostRow(y, z, 0).data(), extent.width);
-                        return Result<>();
-                    });
+Block* program::allocateSimulated(const Call& call, uint64_t bytes, Residence residence, uint64_t pitch) {
+    const std::string name = nameFor(call);
+    const Result<DeviceAddress> address = call->simulator->allocate(name, bytes, residence);
+    if (!address) {
+        call.fail(cudaErrorMemoryAllocation, address.error().message, "out-of-memory");
+        return nullptr;
+    }
+    return &enter(call, {.address = *address, .bytes = bytes, .residence = residence}, name, pitch);
 }
 
-cudaError_t warpbench::fill(const char* call, Rows target, int value, cudaExtent extent, Site site) {
-    const Runtime::Call runtime;
-    if (const cudaError_t fault = runtime->status(); fault || bytesIn(extent) == 0)
-        return fault;
-    const Side to{target, runtime->memory.find(target.start)};
-    if (const cudaError_t error = check(*runtime, call, to, extent, true, "destination", site))
-        return error;
-    return transfer(
-        *runtime, to, extent,
-        fmt::format("Set {} of {} to {}", readableBytes(bytesIn(extent)), runtime->memory.nameOf(*to.block),
-                    value & 0xff),
-        site, [&](size_t y, size_t z) { return runtime->device.fill(to.row(y, z), uint8_t(value), extent.width); });
+void program::releaseSimulated(Runtime& runtime, Block& block, const Location& location) {
+    retire(runtime, block, location);
+    runtime.streams.forget(block.address);
+    runtime.simulator->release(block.address);
 }
 
-cudaError_t warpbench::findSymbol(const char* call, const void* shadow, void** address, size_t* bytes, Site site) {
-    const Runtime::Call runtime;
-    if (const cudaError_t fault = runtime->status())
-        return fault;
-    const auto& variables = runtime->request.program.variables;
-    const auto variable = std::ranges::find(
-        variables, reinterpret_cast<uintptr_t>(shadow) - runtime->libraryBase(shadow), &DeviceVariable::shadowOffset);
-    const Block* block =
-        variable != variables.end() ? blockOf(*runtime, *variable, Runtime::locationOf(site)) : nullptr;
-    if (!block)
-        return runtime->failCall(cudaErrorInvalidSymbol, site, fmt::format("{} was not given a device variable.", call),
-                                 "invalid-symbol");
-    *address = variable->isManaged ? const_cast<void*>(shadow) : reinterpret_cast<void*>(block->address);
-    *bytes = block->bytes;
-    return cudaSuccess;
-}
-
-cudaError_t cudaMalloc(void** pointer, size_t bytes, Site site) {
-    return allocate(pointer, bytes, Residence::Device, site);
-}
-
-cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned /*flags*/, Site site) {
-    return allocate(pointer, bytes, Residence::Managed, site);
-}
-
-cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned /*flags*/, Site site) {
-    return allocate(pointer, bytes, Residence::Pinned, site);
-}
-
-cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t widthBytes, size_t height, Site site) {
-    constexpr size_t alignment = 512;
-    *pitch = (widthBytes + alignment - 1) / alignment * alignment;
-    return allocate(pointer, countOf({*pitch, height}), Residence::Device, site, *pitch);
-}
-
-cudaError_t cudaFree(void* pointer, Site site) {
-    return release("cudaFree", pointer, false, site);
-}
-
-cudaError_t cudaFreeHost(void* pointer, Site site) {
-    return release("cudaFreeHost", pointer, true, site);
-}
-
-cudaError_t cudaHostGetDevicePointer(void** device, void* host, unsigned /*flags*/, Site site) {
-    const Runtime::Call runtime;
-    const Block* block = runtime->memory.find(host);
-    if (!block || block->residence == Residence::Device)
-        return runtime->failCall(cudaErrorInvalidValue, site,
-                                 "cudaHostGetDevicePointer works only on memory from cudaHostAlloc here.");
-    *device = host;
-    return runtime->status();
-}
-
-cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
-    const Runtime::Call runtime;
-    const Block* block = runtime->memory.find(pointer);
-    const cudaMemoryType type = !block || block->freedAt                 ? cudaMemoryTypeUnregistered
-                                : block->residence == Residence::Device  ? cudaMemoryTypeDevice
-                                : block->residence == Residence::Managed ? cudaMemoryTypeManaged
-                                                                         : cudaMemoryTypeHost;
-    void* address = const_cast<void*>(pointer);
-    *attributes = {type, type == cudaMemoryTypeUnregistered ? -2 : 0,
-                   type == cudaMemoryTypeUnregistered ? nullptr : address,
-                   type == cudaMemoryTypeDevice ? nullptr : address};
-    return runtime->status();
-}
-
-cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
-    constexpr size_t simulatedBytes = size_t(8) << 30;
-    const Runtime::Call runtime;
-    const DeviceInfo& info = runtime->request.device;
-    *total = info.isGpu() ? info.memoryBytes : simulatedBytes;
-    *free = info.freeBytes != 0 ? info.freeBytes : *total;
-    for (const Block* block : runtime->memory.live())
-        *free -= block->residence == Residence::Pinned ? 0 : std::min(*free, block->bytes);
-    return runtime->status();
-}
-
-cudaError_t cudaDeviceReset(Site site) {
-    const Runtime::Call runtime;
-    runtime->synchronize();
-    for (const Block* block : runtime->memory.live())
+cudaError_t program::resetDevice(const Call& call) {
+    if (call->gpu) {
+        call->gpu->finish();
+        for (Block* block : call->memory.live())
+            retire(*call, *block, call.location());
+        for (Variable& variable : call->modules.variables)
+            variable.block = nullptr;
+        return call.forward(WB_NVIDIAS(cudaDeviceReset));
+    }
+    call->streams.waitForAll();
+    call->surface();
+    call->registeredMemory.clear();
+    for (Block* block : call->memory.live()) {
+        Memory::markChanged(*block);
         if (!block->isVariable)
-            release("cudaDeviceReset", reinterpret_cast<void*>(block->address), block->residence == Residence::Pinned,
-                    site);
+            releaseSimulated(*call, *block, call.location());
+    }
+    call->simulator->resetVariables();
     return cudaSuccess;
+}
+
+cudaError_t cudaMalloc(void** pointer, size_t bytes) {
+    return allocate(Call(), {.pointer = pointer, .bytes = bytes, .mayBeGuarded = true}, [&] { return WB_NVIDIAS(cudaMalloc)(pointer, bytes); });
+}
+
+cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags) {
+    return allocate(Call(), {.pointer = pointer, .bytes = bytes, .residence = Residence::Managed},
+                    [&] { return WB_NVIDIAS(cudaMallocManaged)(pointer, bytes, flags); });
+}
+
+cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
+    return allocate(Call(), {.pointer = pointer, .bytes = bytes, .residence = Residence::Pinned},
+                    [&] { return WB_NVIDIAS(cudaHostAlloc)(pointer, bytes, flags); });
+}
+
+cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
+    return allocate(Call(), {.pointer = pointer, .bytes = bytes, .residence = Residence::Pinned},
+                    [&] { return WB_NVIDIAS(cudaMallocHost)(pointer, bytes); });
+}
+
+cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t widthBytes, size_t height) {
+    return allocateRows(Call(), pointer, pitch, widthBytes, height);
+}
+
+cudaError_t cudaMalloc3D(cudaPitchedPtr* pitched, cudaExtent extent) {
+    *pitched = {.xsize = extent.width, .ysize = extent.height};
+    return allocateRows(Call(), &pitched->ptr, &pitched->pitch, extent.width, extent.height * extent.depth);
+}
+
+cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t stream) {
+    const Call call;
+    return allocate(call, {.pointer = pointer, .bytes = bytes}, [&] { return WB_NVIDIAS(cudaMallocAsync)(pointer, bytes, call.meant(stream)); });
+}
+
+cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
+    const Call call;
+    return allocate(call, {.pointer = pointer, .bytes = bytes},
+                    [&] { return WB_NVIDIAS(cudaMallocFromPoolAsync)(pointer, bytes, pool, call.meant(stream)); });
+}
+
+cudaError_t cudaFree(void* pointer) {
+    return release(Call(), pointer, false, [&] { return WB_NVIDIAS(cudaFree)(pointer); });
+}
+
+cudaError_t cudaFreeHost(void* pointer) {
+    return release(Call(), pointer, true, [&] { return WB_NVIDIAS(cudaFreeHost)(pointer); });
+}
+
+cudaError_t cudaFreeAsync(void* pointer, cudaStream_t handle) {
+    const Call call;
+    if (call->gpu || !pointer)
+        return release(call, pointer, false, [&] { return WB_NVIDIAS(cudaFreeAsync)(pointer, call.meant(handle)); });
+    Block* block = liveBlockAt(call, pointer, false);
+    if (!block)
+        return refuseToFree(call, pointer, false);
+    const Touch whole{.allocation = block->address, .end = block->bytes, .uses = Touch::Write};
+    const cudaError_t status = call.submit(handle, {.subject = "freeing", .perform = [whole](std::vector<Touch>& touches) { touches.push_back(whole); }},
+                                           cudaGraphNodeTypeMemFree);
+    if (status == cudaSuccess && !call->streams.find(call.meant(handle))->capture.graph) // a graph uses it again at each launch
+        releaseSimulated(*call, *block, call.location());
+    return status;
+}
+
+cudaError_t cudaDeviceReset() {
+    return resetDevice(Call());
 }

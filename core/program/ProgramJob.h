@@ -1,29 +1,29 @@
 #pragma once
 #include "core/compile/Compilation.h"
-#include "core/device/Binding.h"
 #include "core/program/Timeline.h"
 #include "core/support/Descriptor.h"
 
 namespace wb {
+enum class Snapshots { None, AtTheEnd, EveryStep };
+
+/// Makes a run worker become another program, with the runtime preloaded. A ProgramRequest must follow.
+struct ExecRequest {
+    DeviceInfo device;
+    CompiledProgram program;
+    std::vector<std::string> arguments; ///< From argv[0] on.
+};
+
 /// Asks a run worker to run a program. The worker's process ends with it.
 struct ProgramRequest {
     DeviceInfo device;
-    ModuleImage image;
+    ModuleImage image; ///< Has code only if NVRTC made it. What nvcc builds registers its own.
     CompiledProgram program;
-    int cudaVersion = 0;
-    int driverVersion = 0;
     std::vector<std::string> arguments; ///< From argv[0] on.
     std::string folder;                 ///< The working directory.
     LaunchOptions options;
     std::array<Descriptor, 3> streams; ///< Standard input, output and error.
     SharedBytes arena;                 ///< Absent if no contents are to be kept.
-    bool keepsEveryStep = false;       ///< Or only each buffer's last contents.
-};
-
-/// A launch on a GPU with copies of its inputs, so that the simulator can check it once the program has ended.
-struct RecordedLaunch {
-    BoundCall launch;
-    Location location;
+    Snapshots snapshots = Snapshots::None;
 };
 
 struct ProgramReply {
@@ -31,6 +31,7 @@ struct ProgramReply {
     Timeline timeline;
     int exitStatus = 0;
     double kernelMs = 0;
-    std::vector<RecordedLaunch> recorded;
+    ModuleImage image;                   ///< The PTX of all its source files, linked.
+    std::vector<CompiledKernel> kernels; ///< Those that it launched.
 };
 } // namespace wb

@@ -1,81 +1,114 @@
 #pragma once
-#include "core/program/Recorder.h"
-#include "resources/host/warpbench_runtime.h"
+#include "core/program/GpuObserver.h"
+#include "core/program/Modules.h"
+#include "core/program/Streams.h"
 
 #include <mutex>
-#include <set>
 
 namespace wb::program {
-using warpbench::Site;
-
-/// The state behind our CUDA runtime API, of which the Api*.cpp files have the calls. A process has one.
+/// The state behind the CUDA runtime API, of which the Api*.cpp files have the calls. A process has one. It either
+/// does the work on the simulator, or passes it on to NVIDIA's runtime and observes.
 class Runtime {
 public:
-    /// Holds the runtime for the length of one call, since a program's threads may call at once.
-    class Call {
-    public:
-        Call() : m_lock(instance().m_mutex) {}
-        Runtime* operator->() const { return &instance(); }
-        Runtime& operator*() const { return instance(); }
-
-    private:
-        std::scoped_lock<std::recursive_mutex> m_lock;
-    };
-
-    Runtime(const ProgramRequest& request, Device& device);
+    /// `simulator` is null on a GPU.
+    Runtime(const ProgramRequest& request, Simulator* simulator);
     static Runtime& instance();
-
-    /// Where the program's shared object was loaded. Its static constructors may call before dlopen has returned.
-    uintptr_t libraryBase(const void* inside);
-    const CallSite* callAt(Site site) const;
-    static Location locationOf(Site site) { return {site.file, site.line, 0}; }
 
     /// Once for each line and id.
     void report(Finding finding);
-    /// A call or a launch failed. It is an error unless the program looks at the code, and then a note.
-    cudaError_t fail(cudaError_t error, Finding finding, bool isLaunch = false);
-    cudaError_t failCall(cudaError_t error, Site site, std::string message, const char* topic = "api-error");
+    /// A call or a launch failed. An error among such findings becomes a note if the program fetches the code.
+    cudaError_t fail(cudaError_t error, Finding finding);
     /// A kernel faulted: from the next synchronization on, every call fails.
     void poison(cudaError_t error) { m_upcoming = m_upcoming != cudaSuccess ? m_upcoming : error; }
     bool isPoisoned() const { return m_upcoming != cudaSuccess; }
-    cudaError_t status();
-    /// Prints what the kernels have printed, and brings their faults to light.
-    cudaError_t synchronize();
-    cudaError_t lastError(bool clears);
+    cudaError_t status() const;
+    /// The host has waited for the device: prints what the kernels have printed, and brings their faults to light.
+    cudaError_t surface();
+    static cudaError_t lastError(bool clears);
+    void markErrorsFetched();
+    void noteFault(cudaError_t error);
+    bool hasFinding(FindingId id) const { return std::ranges::count(m_findings, id, &Finding::id) > 0; }
     ProgramReply finish(int exitStatus);
 
+    /// Null for an address that is none.
+    Kernel* kernelAt(const void* stub);
+    /// A device variable is entered in the timeline when it is first used.
+    Block* blockOf(Variable& variable, const Location& use);
+    void linkModules();
+
     const ProgramRequest& request;
-    Device& device;
+    DeviceInfo device;
+    Simulator* const simulator;
+    const std::unique_ptr<GpuObserver> gpu;
+    std::recursive_mutex mutex;
+    Sites sites;
     Memory memory;
-    Recorder recorder;
+    Modules modules;
+    Streams streams;
     std::string deviceOutput;
+    const Site* printingLaunch = nullptr; ///< The first whose output has not been waited for.
+    const Site* latestLaunch = nullptr;
     double kernelMs = 0;
-    double deviceMs = 0; ///< Kernels and copies: the clock that events read.
-    std::set<cudaStream_t> streams{nullptr, cudaStreamLegacy, cudaStreamPerThread};
-    std::map<cudaEvent_t, std::optional<double>> events;
-    std::map<const ProgramKernel*, int> allowedSharedBytes;
-    std::map<std::string, Block*> variables;
-    uintptr_t handles = 16;
+    bool hasStreamPerThread = false; ///< The program was built with --default-stream per-thread.
+    std::map<const std::byte*, Block*> registeredMemory;
 
 private:
-    std::recursive_mutex m_mutex;
-    uintptr_t m_libraryBase = 0;
+    ModuleImage linkedImage();
+
     Findings m_findings;
     std::vector<size_t> m_unfetched; ///< The findings that cudaGetLastError would bring to the program's notice.
-    cudaError_t m_last = cudaSuccess;
     cudaError_t m_upcoming = cudaSuccess;
     cudaError_t m_sticky = cudaSuccess;
 };
 
-/// The block of a device variable. It is entered in the timeline when first used.
-Block* blockOf(Runtime& runtime, const DeviceVariable& variable, const Location& use);
-/// The kernel whose stub lies there. If there is none, the call at `site` has failed.
-const ProgramKernel* kernelAt(Runtime& runtime, const void* address, Site site);
+/// One call of the API. It holds the runtime, since a program's threads may call at once.
+class Call {
+public:
+    explicit Call(const char* name = __builtin_FUNCTION(), const void* caller = __builtin_return_address(0))
+        : m_runtime(Runtime::instance()), m_lock(m_runtime.mutex), m_name(name), m_caller(caller) {}
 
-template <typename Action>
-cudaError_t withKernel(const void* address, Site site, Action action) {
-    const Runtime::Call runtime;
-    const ProgramKernel* kernel = kernelAt(*runtime, address, site);
-    return kernel ? action(*runtime, *kernel) : cudaErrorInvalidDeviceFunction;
-}
+    Runtime* operator->() const { return &m_runtime; }
+    Runtime& operator*() const { return m_runtime; }
+    const char* name() const { return m_name; }
+    const Site& site() const;
+    const Location& location() const { return site().location; }
+    /// The launch that a stub makes stands where its <<<...>>> do.
+    void standAt(const Site& site) const { m_site = &site; }
+
+    /// It is an error if the program drops the code, and otherwise a note.
+    cudaError_t fail(cudaError_t error, const std::string& message, const char* topic = "api-error") const;
+    cudaError_t failHandle() const;
+    /// Ends the program with a finding that says so.
+    [[noreturn]] void needsGpu(const std::string& what) const;
+
+    /// Calls a function of NVIDIA's, while other threads may use the runtime.
+    template <typename Function, typename... Arguments>
+    auto unlocked(Function function, Arguments... arguments) const {
+        m_lock.unlock();
+        const auto result = function(arguments...);
+        m_lock.lock();
+        return result;
+    }
+    /// The same, and reports a failure.
+    template <typename Function, typename... Arguments>
+    cudaError_t forward(Function function, Arguments... arguments) const {
+        return observe(unlocked(function, arguments...));
+    }
+    cudaError_t observe(cudaError_t status) const;
+
+    cudaStream_t meant(cudaStream_t stream) const { return !stream && m_runtime.hasStreamPerThread ? cudaStreamPerThread : stream; }
+    /// On the simulator. With `waits`, the host waits for the stream afterwards.
+    cudaError_t submit(cudaStream_t stream, Operation operation, cudaGraphNodeType type, bool waits = false) const;
+
+private:
+    Runtime& m_runtime;
+    mutable std::unique_lock<std::recursive_mutex> m_lock;
+    const char* m_name;
+    const void* m_caller;
+    mutable const Site* m_site = nullptr;
+};
+
+/// After such an error, the GPU is of no more use to the process.
+bool isFault(cudaError_t error);
+const char* nameOf(cudaError_t error);
 } // namespace wb::program

@@ -1,67 +1,75 @@
 #include "core/source/HostHalf.h"
 
-#include "core/source/Chunks.h"
+#include "core/source/CallSites.h"
 #include "core/source/Headers.h"
-#include "core/source/Types.h"
+#include "core/source/Kernels.h"
 #include "core/support/Text.h"
 
 #include <set>
 
 namespace wb {
 namespace {
-// Our own header has the runtime. The rest is for device code, or a library that we lack and will name if it is used.
-bool isNvidiaHeader(std::string_view name) {
-    if (isOneOf(name, "cuda_fp16.h cuda_bf16.h mma.h cuComplex.h math_constants.h"))
-        return false;
-    constexpr std::string_view prefixes =
-        "cuda cub/ cublas cufft cusparse cusolver cudnn curand thrust/ cooperative_groups device_ vector_ driver_ "
-        "builtin_types math_functions nvtx nvToolsExt nccl nvrtc nvml sm_";
-    return std::ranges::any_of(split(prefixes, ' '), [&](std::string_view prefix) { return name.starts_with(prefix); });
+// A C++ compiler has no use for these. If the host's code names something in them, it fails, and nvcc takes over.
+bool isForDeviceOnly(std::string_view header) {
+    constexpr std::string_view prefixes = "cub/ cooperative_groups device_ sm_ cuda_pipeline cuda_awbarrier math_functions";
+    return std::ranges::any_of(split(prefixes, ' '), [&](std::string_view prefix) { return header.starts_with(prefix); });
 }
 
-std::string spelled(Tokens tokens) {
-    std::string text;
-    for (size_t at = 0; at < tokens.size(); ++at)
-        text.append(at > 0 && tokens[at].offset > tokens[at - 1].end() ? " " : "").append(tokens[at].text);
-    return text;
+// Where the name of the kernel before <<< begins: `a::b<int>`, `name##Kernel`, `table[i]` or `(*pointer)`.
+std::optional<size_t> startOfCallee(Tokens tokens, size_t end) {
+    size_t at = end;
+    int depth = 0;
+    while (at > 0) {
+        const Token& token = tokens[--at];
+        if (isOneOf(token.text, ") ] > >>"))
+            depth += token == ">>" ? 2 : 1;
+        else if (isOneOf(token.text, "( [ <"))
+            --depth;
+        else if (isOneOf(token.text, "; { }"))
+            return std::nullopt;
+        const bool isJoined = at > 0 && (isOneOf(tokens[at - 1].text, ":: ## . ->") || (token == "::" && tokens[at - 1].isWord && tokens[at - 1] != "else"));
+        if (depth == 0 && !isJoined && (token.isWord || token == "::" || (token == "(" && (at == 0 || !tokens[at - 1].isWord))))
+            return at;
+    }
+    return std::nullopt;
 }
 
 class Rewriter {
 public:
-    explicit Rewriter(const Translation& translation)
-        : m_translation(translation), m_chunks(ParsedSource(translation).chunks) {
-        for (const UserFile& file : translation.files())
+    explicit Rewriter(const ParsedSource& source) : m_translation(source.translation), m_chunks(source.chunks) {
+        for (const UserFile& file : m_translation.files())
             m_texts[&file] = file.text;
-        for (const Chunk& chunk : m_chunks)
-            if (std::ranges::none_of(chunk.cursors, [](const CXCursor& cursor) {
-                    return std::ranges::any_of(functionsIn(cursor), isOnDevice);
-                }))
-                for (const Token& token : chunk.tokens)
-                    m_namedByHost.insert(token.text);
+        for (const KernelChoice& kernel : choicesOf(m_translation))
+            m_kernels.insert(nameOf(kernel.declaration));
+        for (const DeviceVariable& variable : deviceVariablesOf(m_translation))
+            m_variables.insert(variable.name.substr(variable.name.rfind(':') + 1));
     }
 
     HostHalf run() {
         for (const Chunk& chunk : m_chunks)
             rewriteChunk(chunk);
+        for (const UserFile& file : m_translation.files())
+            m_hostNamesLibcudacxx |= std::ranges::any_of(file.code, [&](const Token& token) {
+                return (token == "cuda" || token == "thrust") && m_texts[&file][token.offset] != ' ';
+            });
         for (const UserFile& file : m_translation.files()) {
             for (const Tokens directive : file.directives) {
-                rewriteLaunches(file, directive, true);
+                rewriteLaunches(file, directive);
                 rewriteFunctionsInMacro(file, directive);
                 removeNoInline(file, directive);
                 rewriteInclude(file, directive);
+                doubtWords(directive);
             }
             removeNoInline(file, file.code);
+            doubtWords(file.code);
+            doubtSkippedCode(file);
             std::string& text = m_texts[&file];
-            m_hostNamesLibcudacxx |= std::ranges::any_of(file.code, [&](const Token& token) {
-                return (token == "cuda" || token == "thrust") && text[token.offset] != ' ';
-            });
             std::ranges::stable_sort(m_insertions[&file], std::greater(), &Insertion::first);
             for (const auto& [offset, inserted] : m_insertions[&file])
                 text.insert(offset, inserted);
             m_half.files.push_back({file.path, std::string(withoutBom(text))});
         }
         findLeadingIncludes();
-        includeLibcudacxx();
         return m_half;
     }
 
@@ -71,6 +79,46 @@ private:
     void replace(const UserFile& file, Tokens tokens, std::string text) {
         blank(m_texts[&file], tokens);
         m_insertions[&file].emplace_back(tokens[0].offset, std::move(text));
+    }
+
+    void doubt(std::string reason) {
+        if (m_half.doubt.empty())
+            m_half.doubt = std::move(reason);
+    }
+
+    // They depend on what only nvcc does, or defines.
+    void doubtWords(Tokens tokens) {
+        for (const Token& token : tokens)
+            if (isOneOf(token.text, "__managed__ virtual omp __NVCC__ __CUDA_ARCH_LIST__ CUDA_API_PER_THREAD_DEFAULT_STREAM") || token.text.starts_with("__CUDACC"))
+                doubt(fmt::format("it uses {}", token.text));
+    }
+
+    // The source was read as the device sees it. What only the host sees has not been rewritten.
+    void doubtSkippedCode(const UserFile& file) {
+        for (const Tokens directive : file.skippedDirectives)
+            if (directive.size() > 2 && directive[1] == "include" && directive[2].text.starts_with('"'))
+                doubt("it includes a header under a condition");
+        for (const Tokens code : file.skippedCode)
+            if (containsToken(code, "__global__"))
+                doubt("it has a kernel under a condition");
+    }
+
+    // A C++ compiler would let these pass, and they would do nothing.
+    void doubtUsesOfDeviceNames(Tokens tokens) {
+        std::vector<std::string_view> callees{""};
+        for (size_t at = 1; at + 1 < tokens.size(); ++at) {
+            if (tokens[at] == "(")
+                callees.push_back(tokens[at - 1].text);
+            else if (tokens[at] == ")" && callees.size() > 1)
+                callees.pop_back();
+            if (m_variables.contains(tokens[at].text) && !contains(callees.back(), "Symbol") && callees.back() != "sizeof")
+                doubt(fmt::format("its host code names the device variable {}", tokens[at].text));
+            if (!m_kernels.contains(tokens[at].text) || tokens[at - 1] == "void")
+                continue;
+            const size_t next = (tokens[at + 1] == "<" ? closingAngle(tokens, at + 1).value_or(at) : at) + 1;
+            if (next < tokens.size() && tokens[next] == "(")
+                doubt(fmt::format("it calls the kernel {} like a function", tokens[at].text));
+        }
     }
 
     void rewriteChunk(const Chunk& chunk) {
@@ -90,8 +138,9 @@ private:
             (chunk.cursors.empty() && containsToken(chunk.tokens, "__device__") && chunk.tokens.back() == "}")) {
             blank(m_texts[chunk.file], chunk.tokens);
         } else if (!isDeviceOnly) {
-            rewriteLaunches(*chunk.file, chunk.tokens, false);
-            findCalls(chunk);
+            rewriteLaunches(*chunk.file, chunk.tokens);
+            if (!hasDeviceKeyword(chunk.tokens))
+                doubtUsesOfDeviceNames(chunk.tokens);
         }
     }
 
@@ -146,16 +195,14 @@ private:
         if (tokens.empty() ||
             (!isKernel(function) && containsToken(tokens.first(std::min<size_t>(tokens.size(), 8)), "constexpr")))
             return;
-        if (!isKernel(function) && (!m_namedByHost.contains(nameOf(function)) ||
-                                    function.kind == CXCursor_Constructor || function.kind == CXCursor_Destructor))
+        if (containsToken(tokens, "<<<"))
+            doubt("a kernel launches kernels");
+        if (!isKernel(function))
             return blank(m_texts[chunk.file], tokens);
-        size_t open = tokens.size() - 1;
-        for (int depth = 0; open > 0 && (depth += int(tokens[open] == "}") - int(tokens[open] == "{")) > 0;)
-            --open;
-        if (tokens[open] == "{")
-            replace(*chunk.file, tokens.subspan(open),
-                    isKernel(function) ? "{ ::warpbench::stub(" + parameterNames(function) + "); }"
-                                       : "{ __builtin_trap(); }");
+        const size_t parameters = parameterListOf(tokens).value_or(0);
+        const auto body = std::ranges::find(tokens.subspan(closingBracket(tokens, parameters)), "{", &Token::text);
+        if (body != tokens.end())
+            replace(*chunk.file, {body, tokens.end()}, "{ ::warpbench::stub(" + parameterNames(function) + "); }");
     }
 
     std::string parameterNames(CXCursor kernel) {
@@ -181,8 +228,8 @@ private:
         return isSplit ? 2 : size_t(tokens[at] == triple);
     }
 
-    // k<<<g, b>>>(x) becomes k(x), launch(g, b): the call picks the overload and converts the arguments as ever.
-    void rewriteLaunches(const UserFile& file, Tokens tokens, bool inMacro) {
+    // k<<<g, b>>>(x) becomes (push(g, b) ? (void)0 : k(x)), as with nvcc.
+    void rewriteLaunches(const UserFile& file, Tokens tokens) {
         for (size_t open = 0; open < tokens.size(); ++open) {
             const size_t first = open + tripleBracketAt(tokens, open, "<<<");
             if (first == open)
@@ -193,19 +240,13 @@ private:
             if (last == tokens.size())
                 return;
             const size_t close = last + tripleBracketAt(tokens, last, ">>>") - 1;
-            const std::string line =
-                inMacro ? "__LINE__" : std::to_string(m_translation.locationAt(file, tokens[open].offset).line);
-            const std::string launch = fmt::format(", ::warpbench::launch(::warpbench::Site(__FILE__, {}), {})", line,
-                                                   spelled(tokens.subspan(first, last - first)));
-            const Tokens brackets = tokens.subspan(open, close - open + 1);
-            if (close + 1 < tokens.size() && tokens[close + 1] == "(") {
-                blank(m_texts[&file], brackets);
-                m_insertions[&file].emplace_back(tokens[closingBracket(tokens, close + 1)].end(), launch);
-            } else { // the arguments follow where the macro is used
-                const std::string macro = fmt::format("WARPBENCH_LAUNCH_{}", m_half.macros.size());
-                m_half.macros += fmt::format("#define {}(...) (__VA_ARGS__){}\n", macro, launch);
-                replace(file, brackets, " " + macro);
-            }
+            const std::optional<size_t> callee = startOfCallee(tokens, open);
+            if (!callee || close + 1 == tokens.size() || tokens[close + 1] != "(")
+                return doubt("a macro writes a part of a launch");
+            blank(m_texts[&file], tokens.subspan(open, close - open + 1));
+            m_insertions[&file].emplace_back(tokens[*callee].offset,
+                                             fmt::format("(__cudaPushCallConfiguration({}) ? (void)0 : ", spelled(tokens.subspan(first, last - first))));
+            m_insertions[&file].emplace_back(tokens[closingBracket(tokens, close + 1)].end(), ")");
         }
     }
 
@@ -213,24 +254,18 @@ private:
         const std::string_view name = includedName(file, directive);
         if (name.empty())
             return;
+        // libcu++ takes a second to compile, and mostly only device code wants it.
+        const bool isLibcudacxx = name.starts_with("cuda/") || name == "thrust/complex.h";
         if (const UserFile* local = includedFile(m_translation, file, directive)) {
             const auto& files = m_translation.files();
-            replace(file, directive.subspan(2),
-                    includePlaceholder(size_t(std::ranges::find(files, local->path, &UserFile::path) - files.begin())));
-        } else if (isNvidiaHeader(name)) {
+            replace(file, directive.subspan(2), includePlaceholder(size_t(std::ranges::find(files, local->path, &UserFile::path) - files.begin())));
+        } else if (name == "mma.h") {
+            replace(file, directive.subspan(2), "<cuda_fp16.h>");
+        } else if (isForDeviceOnly(name) || (isLibcudacxx && !m_hostNamesLibcudacxx)) {
             blank(m_texts[&file], directive);
-            if (name.starts_with("cuda/") || name == "thrust/complex.h")
-                m_libcudacxxIncludes += fmt::format("#include <{}>\n", name);
+        } else if (name.starts_with("thrust/") && !isLibcudacxx) {
+            doubt("it uses Thrust");
         }
-    }
-
-    // It takes a second to compile, and mostly only device code wants it. It must see a plain C++ compiler,
-    // and leave our small stand-in for __half alone.
-    void includeLibcudacxx() {
-        m_half.usesLibcudacxx = m_hostNamesLibcudacxx && !m_libcudacxxIncludes.empty();
-        if (m_half.usesLibcudacxx)
-            m_half.macros += "#undef __CUDACC__\n#undef __NVCC__\n#define CCCL_DISABLE_FP16_SUPPORT\n" +
-                             m_libcudacxxIncludes + "#define __CUDACC__ 1\n#define __NVCC__ 1\n";
     }
 
     void findLeadingIncludes() {
@@ -240,67 +275,24 @@ private:
             if (name.empty() || (!file.code.empty() && directive[0].offset > file.code[0].offset) ||
                 includedFile(m_translation, file, directive))
                 return;
-            if (!isNvidiaHeader(name))
+            if (!isForDeviceOnly(name) && !name.starts_with("cuda/"))
                 m_half.leadingIncludes.emplace_back(name);
         }
     }
 
-    void findCalls(const Chunk& chunk) {
-        const Tokens tokens = chunk.tokens;
-        for (size_t at = 1; at + 2 < tokens.size(); ++at) {
-            if (!tokens[at].text.starts_with("cuda") || tokens[at + 1] != "(")
-                continue;
-            const size_t close = closingBracket(tokens, at + 1);
-            CallSite call{m_translation.locationAt(*chunk.file, tokens[at].offset)};
-            call.dropsResult =
-                isOneOf(tokens[at - 1].text, "; { } ) else") && close + 1 < tokens.size() && tokens[close + 1] == ";";
-            if (tokens[at].text.starts_with("cudaMalloc") || tokens[at] == "cudaHostAlloc")
-                describeTarget(chunk, tokens.subspan(at + 2, close - std::min(close, at + 2)), call);
-            m_half.calls.push_back(std::move(call));
-        }
-    }
-
-    // Of `(void**)&a->b, size`, that is "a->b".
-    void describeTarget(const Chunk& chunk, Tokens arguments, CallSite& call) const {
-        Tokens target(arguments.begin(), std::ranges::find(arguments, ",", &Token::text));
-        if (const auto address = std::ranges::find(target, "&", &Token::text); address != target.end())
-            target = {address + 1, target.end()};
-        while (!target.empty() && (target.front() == "(" || target.back() == ")"))
-            target = target.front() == "("
-                         ? target.subspan(
-                               std::ranges::count(target, "*", &Token::text) > 0 ? closingBracket(target, 0) + 1 : 1)
-                         : target.first(target.size() - 1);
-        call.variable = replaced(spelled(target), " ", "");
-        const auto last = std::ranges::find(target, "[", &Token::text);
-        if (last == target.begin())
-            return;
-        std::vector<CXCursor> candidates = m_translation.declarations();
-        for (const CXCursor& cursor : chunk.cursors)
-            std::ranges::copy(descendantsOf(cursor, CXCursor_VarDecl), std::back_inserter(candidates));
-        for (const CXCursor& candidate : candidates)
-            if (CXType type = clang_getCursorType(candidate); candidate.kind == CXCursor_VarDecl &&
-                                                              nameOf(candidate) == (last - 1)->text &&
-                                                              !clang_isInvalidDeclaration(candidate)) {
-                peelExtents(type);
-                if (const auto element =
-                        type.kind == CXType_Pointer ? elementTypeOf(clang_getPointeeType(type)) : badInput(""))
-                    call.element = *element;
-            }
-    }
-
     const Translation& m_translation;
-    std::vector<Chunk> m_chunks;
-    std::set<std::string_view> m_namedByHost;
+    const std::vector<Chunk>& m_chunks;
+    std::set<std::string, std::less<>> m_kernels;
+    std::set<std::string, std::less<>> m_variables;
     std::map<const UserFile*, std::string> m_texts;
     std::map<const UserFile*, std::vector<Insertion>> m_insertions;
-    std::string m_libcudacxxIncludes;
     bool m_hostNamesLibcudacxx = false;
     HostHalf m_half;
 };
 } // namespace
 
-HostHalf hostHalfOf(const Translation& translation) {
-    return Rewriter(translation).run();
+HostHalf hostHalfOf(const ParsedSource& source) {
+    return Rewriter(source).run();
 }
 
 std::string includePlaceholder(size_t index) {

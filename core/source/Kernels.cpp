@@ -50,8 +50,7 @@ std::vector<DeviceVariable> deviceVariablesOf(const Translation& translation) {
             continue;
         peelExtents(type);
         const auto element = elementTypeOf(type);
-        variables.push_back({qualifiedNameOf(cursor), element ? std::optional(*element) : std::nullopt,
-                             containsToken(translation.tokensOf(cursor), "__managed__")});
+        variables.push_back({qualifiedNameOf(cursor), element ? std::optional(*element) : std::nullopt});
     }
     return variables;
 }
@@ -128,6 +127,8 @@ Result<> addParameters(CXCursor kernel, CXType function, Signature& signature) {
             if (const std::string written = take(clang_getTypeSpelling(clang_getCursorType(parameters[index])));
                 contains(written, "_storage_t"))
                 signature.arguments.back().declaration = written; // plain integers, to all but their name
+        if (index < parameters.size() && !signature.arguments.empty() && signature.arguments.back().name == name)
+            signature.arguments.back().isRestricted = clang_isRestrictQualifiedType(clang_getCursorType(parameters[index])) != 0;
         signature.parameterBytes.push_back(uint32_t(clang_Type_getSizeOf(type)));
     }
     return {};

@@ -1,5 +1,5 @@
 #pragma once
-#include "core/buffer/Buffer.h"
+#include "core/device/Texture.h"
 #include "core/source/KernelHints.h"
 #include "core/source/LaunchSite.h"
 
@@ -39,6 +39,8 @@ struct Argument {
     /// A PyTorch accessor is a buffer with this many axes. Its extents and strides follow the pointer.
     uint32_t rank = 0;
     uint32_t extentBytes = 0;
+    bool isRestricted = false;
+    std::optional<TextureView> texture; ///< Then the parameter is a handle, and the buffer has the texels.
 
     bool operator==(const Argument&) const = default;
 };
@@ -69,6 +71,7 @@ struct Signature {
 /// A call of the CUDA runtime in host code.
 struct CallSite {
     Location location;
+    std::string function;
     bool dropsResult = false;
     std::string variable;               ///< Of an allocation: where the pointer goes,
     std::optional<ElementType> element; ///< and what it points to.
@@ -77,11 +80,16 @@ struct CallSite {
 struct DeviceVariable {
     std::string name;
     std::optional<ElementType> element;
-    bool isManaged = false;
     std::string symbol;
     uint64_t shadowOffset = 0; ///< Of the host half's variable of the same name, within its shared object.
     uint64_t bytes = 0;
 };
+
+/// These options make a program take the full route. NVRTC never gets them.
+inline bool isOnlyForNvcc(const std::string& flag) {
+    const std::string_view name = std::string_view(flag).substr(flag.find_first_not_of('-'));
+    return name.starts_with('O') || name.starts_with("default-stream") || name.starts_with("rdc");
+}
 
 /// Stands for the whole program wherever a kernel is named.
 constexpr const char* wholeProgram = "main()";

@@ -3,6 +3,8 @@
 #include "core/support/Text.h"
 
 #include <fcntl.h>
+#include <glob.h>
+#include <map>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -87,10 +89,44 @@ void removeFolder(const Path& folder) {
         std::filesystem::remove_all(folder, ignored);
 }
 
+void removeOldestFolders(const Path& parent, size_t mostKept) {
+    std::error_code ignored;
+    std::multimap<std::filesystem::file_time_type, Path, std::greater<>> folders;
+    for (const auto& entry : std::filesystem::directory_iterator(parent, ignored))
+        folders.emplace(entry.last_write_time(ignored), entry.path());
+    for (size_t rank = 0; const auto& [time, folder] : folders)
+        if (++rank > mostKept)
+            removeFolder(folder);
+}
+
 std::string stampOf(const Path& file) {
     struct stat status {};
     stat(file.c_str(), &status);
     return fmt::format("{}:{}:{}.{};", status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+}
+
+std::vector<Path> filesMatching(const Path& folder, std::string_view pattern) {
+    std::string escaped;
+    for (const char character : folder.string())
+        escaped.append(contains("*?[{\\", {&character, 1}) ? "\\" : "") += character;
+    glob_t found{};
+    glob((escaped + "/").append(pattern).c_str(), GLOB_BRACE, nullptr, &found);
+    std::vector<Path> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+    globfree(&found);
+    return paths;
+}
+
+bool isUsersSource(const Path& file) {
+    const std::string_view path = file.native();
+    if (!file.is_absolute() || path.starts_with("/usr/include/") || path.starts_with("/usr/lib/") ||
+        contains(path, "/include/c++/") || contains(path, ".cudafe1.") || contains(path, "/share/warpbench/include/") ||
+        file.filename().native().starts_with("warpbench_") || !file.has_extension())
+        return false;
+    std::error_code ignored;
+    for (Path folder = file.parent_path(); folder.has_relative_path(); folder = folder.parent_path())
+        if (folder.filename() == "include" && (std::filesystem::exists(folder / "cuda_runtime.h", ignored) || std::filesystem::exists(folder / "nv/target", ignored)))
+            return false;
+    return true;
 }
 
 Path programFolder() {
@@ -113,13 +149,18 @@ Path userCacheFolder() {
     return folder;
 }
 
-std::string findHostCompiler() {
+Path findOnPath(const std::string& name) {
     const std::string folders = environment("PATH");
+    for (const std::string_view folder : split(folders, ':'))
+        if (Path program = Path(folder) / name; !name.empty() && program.is_absolute() && access(program.c_str(), X_OK) == 0)
+            return program;
+    return {};
+}
+
+std::string findHostCompiler() {
     for (const std::string& name : {environment("CXX"), std::string("g++"), std::string("clang++"), std::string("c++")})
-        for (const std::string_view folder : split(folders, ':'))
-            if (const Path program = Path(folder) / name;
-                !name.empty() && program.is_absolute() && access(program.c_str(), X_OK) == 0)
-                return program;
+        if (const Path program = findOnPath(name); !program.empty())
+            return program;
     return {};
 }
 

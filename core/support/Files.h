@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <initializer_list>
 #include <string_view>
+#include <vector>
 
 namespace wb {
 using Path = std::filesystem::path;
@@ -16,8 +17,15 @@ Result<> writeFile(const Path& path, std::initializer_list<std::string_view> par
 
 /// With all that is in it, as far as that can be done. "" is no folder.
 void removeFolder(const Path& folder);
+/// Keeps those within `parent` that were changed last.
+void removeOldestFolders(const Path& parent, size_t mostKept);
 /// Changes whenever the file does.
 std::string stampOf(const Path& file);
+
+/// The paths under `folder` that a shell pattern matches, with its braces.
+std::vector<Path> filesMatching(const Path& folder, std::string_view pattern);
+/// Whether a source file is none of the system's or a CUDA toolkit's, and none that nvcc has generated.
+bool isUsersSource(const Path& file);
 
 /// The folder of the running program, where the workers lie too.
 Path programFolder();
@@ -27,6 +35,8 @@ Path resourceFolder();
 Path userDataFolder();
 /// Per-user files that can be made again. It is created, for its owner alone.
 Path userCacheFolder();
+/// "" if there is no such program.
+Path findOnPath(const std::string& name);
 /// The C++ compiler that builds host code: $CXX, or the first of g++, clang++ and c++ on the PATH. "" if there is none.
 std::string findHostCompiler();
 /// The value of an environment variable, or "".

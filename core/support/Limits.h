@@ -16,12 +16,13 @@ constexpr uint32_t callDepth = 1024;
 constexpr int nesting = 256; ///< Clang's own.
 constexpr std::chrono::seconds outlineTime{8};
 constexpr std::chrono::seconds compileTime{120};
+constexpr std::chrono::seconds programBuildTime{600};
 constexpr uint64_t compilerBytes = uint64_t(3) << 30;
 constexpr double defaultRunSeconds = 10;
 
 /// These cut a record short instead.
 constexpr uint64_t keptInputBytes = uint64_t(2) << 30;
-constexpr uint64_t recordedLaunchBytes = 256 << 20;
+constexpr uint64_t snapshotBytes = 256 << 20;
 constexpr uint64_t listedWrites = 1000;
 constexpr uint64_t pathSteps = 20'000;
 constexpr uint64_t barrierSnapshotBytes = 16 << 20;

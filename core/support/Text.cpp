@@ -112,6 +112,28 @@ std::string demangled(const std::string& symbol) {
     return name ? name.get() : symbol;
 }
 
+std::pair<std::string, std::string> nameAndParameters(std::string_view function) {
+    function.remove_prefix(function.starts_with("void ") ? 5 : 0);
+    size_t open = function.size();
+    int depth = 0;
+    while (function.ends_with(')') && open > 0) {
+        --open;
+        depth += int(function[open] == ')') - int(function[open] == '(');
+        if (depth == 0)
+            break;
+    }
+    return {replaced(function.substr(0, open), "(anonymous namespace)::", ""), std::string(function.substr(open))};
+}
+
+std::string shortFunctionName(std::string_view function) {
+    constexpr size_t longest = 60;
+    const std::string name = nameAndParameters(function).first;
+    const std::string stem = name.substr(0, name.find('<'));
+    if (name.size() <= longest)
+        return name;
+    return stem.substr(stem.rfind(':') + 1) + (stem == name ? "" : "<…>");
+}
+
 std::string groupedDigits(uint64_t number) {
     return fmt::to_string(fmt::group_digits(number));
 }

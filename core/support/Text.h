@@ -26,6 +26,10 @@ bool isOneOf(std::string_view word, std::string_view words);
 std::string_view lineOf(std::string_view text, int number);
 /// A C++ symbol as its source spells it; other names are returned as they are.
 std::string demangled(const std::string& symbol);
+/// "void sum<float, 8>(float*, int)" has the name "sum<float, 8>" and the parameters "(float*, int)".
+std::pair<std::string, std::string> nameAndParameters(std::string_view function);
+/// For people to read: without parameters, and without template arguments if they are long.
+std::string shortFunctionName(std::string_view function);
 
 std::string groupedDigits(uint64_t number); ///< "262,144"
 /// "1 thread", "2 threads"

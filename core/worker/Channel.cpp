@@ -34,7 +34,22 @@ bool transferAll(std::vector<uint8_t>& bytes, Transfer transfer) {
     }
     return true;
 }
+
+// Tearing down the driver or the compiler takes long and gains nothing.
+[[noreturn]] void quit(const Path& scratch) {
+    removeFolder(scratch);
+    kill(-getpid(), SIGKILL); // its own process group, which holds whatever it has started
+    _exit(0);
+}
 } // namespace
+
+void endWithParent(const Path& scratch) {
+    std::thread([scratch] {
+        pollfd parent{workerSocket, POLLRDHUP, 0};
+        TEMP_FAILURE_RETRY(poll(&parent, 1, -1));
+        quit(scratch);
+    }).detach();
+}
 
 Channel::~Channel() {
     close(m_socket);
@@ -82,18 +97,7 @@ int serve(const std::function<std::optional<Message>(Message&, Channel&)>& answe
         fmt::print(stderr, "This program is started by warpbench.\n");
         return 2;
     }
-    // Tearing down the driver or the compiler takes long and gains nothing.
-    const auto quit = [scratch] {
-        removeFolder(scratch);
-        kill(-getpid(), SIGKILL); // its own process group, which holds whatever it has started
-        _exit(0);
-    };
-    std::thread([quit] {
-        pollfd parent{workerSocket, POLLRDHUP, 0};
-        TEMP_FAILURE_RETRY(poll(&parent, 1, -1));
-        quit();
-    }).detach();
-
+    endWithParent(scratch);
     Channel channel(workerSocket);
     for (auto request = channel.receive(); request; request = channel.receive()) {
         std::optional<Message> reply;
@@ -105,7 +109,6 @@ int serve(const std::function<std::optional<Message>(Message&, Channel&)>& answe
         if (reply && !channel.send(*reply))
             break;
     }
-    quit();
-    return 0;
+    quit(scratch);
 }
 } // namespace wb

@@ -27,6 +27,8 @@ private:
 /// Where a worker finds its end.
 constexpr int workerSocket = 3;
 
+/// From now on, the process ends when the other side goes, and takes `scratch` with it.
+void endWithParent(const Path& scratch);
 /// A worker's main loop. `answer` returns the reply to a request, if it has one. The process ends when the other side
 /// goes, even in the middle of an answer, and takes `scratch` with it.
 int serve(const std::function<std::optional<Message>(Message&, Channel&)>& answer, const Path& scratch = {});

@@ -58,7 +58,7 @@ struct Progress {
 
 using Message = std::variant<Error, CompileRequest, Compilation, AssistRequest, Assistance, ToolkitsRequest,
                              ToolkitsReply, SurveyRequest, GpuSurvey, PrepareRequest, RunRequest, RunReply, Progress,
-                             ProgramRequest, ProgramReply, HeadStartRequest, ListingRequest, Listing>;
+                             ProgramRequest, ProgramReply, HeadStartRequest, ListingRequest, Listing, ExecRequest>;
 
 /// A message as CBOR. Shared bytes are not copied into it: it holds their places in `descriptors`.
 struct Frame {

@@ -80,12 +80,13 @@ int main() {
             mappedAhead.keep(prepare->blanks);
             return std::nullopt;
         }
-        if (const auto* program = std::get_if<ProgramRequest>(&request)) {
-            const Result<Device*> device = devices.open(program->device);
-            return device ? runProgram(*program, **device,
-                                       [&](const ProgramReply& reply) { std::ignore = channel.send(reply); })
-                          : device.error();
+        if (const auto* job = std::get_if<ProgramRequest>(&request)) {
+            program::showOnly(job->device);
+            const Result<Device*> device = devices.open(job->device.isGpu() ? DeviceInfo{.ordinal = 0, .architecture = job->device.architecture} : job->device);
+            return device ? program::runProgram(*job, **device, channel) : device.error();
         }
+        if (const auto* exec = std::get_if<ExecRequest>(&request))
+            return program::execProgram(*exec);
         auto* launch = std::get_if<RunRequest>(&request);
         const Result<Device*> device =
             launch ? devices.open(launch->device) : badInput("The run worker does not know this request.");

@@ -4,7 +4,7 @@
 #include "core/launch/Expression.h"
 #include "core/launch/LaunchFile.h"
 #include "core/paste/Repair.h"
-#include "core/sim/ptx/Parser.h"
+#include "core/ptx/Parser.h"
 #include "tests/core/Scratch.h"
 
 #include <gtest/gtest.h>

@@ -11,7 +11,7 @@
 #include "core/paste/EatenStars.h"
 #include "core/paste/Lift.h"
 #include "core/sim/lower/Lowering.h"
-#include "core/sim/ptx/Parser.h"
+#include "core/ptx/Parser.h"
 #include "core/support/Text.h"
 
 namespace wb::fuzz {

@@ -12,6 +12,8 @@ enum class FaultKind {
     WildPointer,
     ReadOnly,
     BadFree,
+    BadTexture,
+    OutsideSurface,
     Race,
     UninitializedRead,
     BarrierMismatch,

@@ -1,6 +1,7 @@
 #include "core/sim/checks/MemoryChecks.h"
 
 #include "core/sim/checks/Shadow.h"
+#include "core/sim/checks/TouchMap.h"
 #include "core/sim/exec/Block.h"
 #include "core/sim/inquiry/Observer.h"
 
@@ -80,6 +81,8 @@ void checkAccess(const Access& access, Warp& warp) {
             {block.ordering, block.grid.program.sites, block.grid.locks, block.faults, block.index});
     if (allocation.written)
         checkWritten(access, warp, *allocation.written);
+    if (allocation.touches)
+        allocation.touches->add(access);
     if (block.grid.options.isOpenEnded() && allocation.laneStride == 0) {
         uint32_t furthest = 0;
         for (const uint32_t lane : Lanes{access.lanes})
@@ -130,7 +133,11 @@ void watch(Allocation& allocation, const Grid& grid) {
         allocation.shadow = Shadow::make(allocation, usage.narrowestBytes, atomicsCanRace, grid.stampLayout);
     if (allocation.written)
         allocation.written->refine(usage.narrowestBytes);
-    allocation.isWatched = allocation.shadow || allocation.written || options.isTrial() ||
+    const bool isTracked = grid.tracking == Simulator::Tracking::All ||
+                           (grid.tracking == Simulator::Tracking::SharedWithHost && allocation.mappings);
+    if (isTracked && allocation.spansBlocks && !allocation.label->isDynamic && allocation.label->space != ptx::Space::Parameter)
+        allocation.touches = std::make_shared<TouchMap>(allocation.bytes, usage.narrowestBytes);
+    allocation.isWatched = allocation.shadow || allocation.touches || allocation.written || options.isTrial() ||
                            (grid.observer && grid.observer->watches(allocation));
 }
 } // namespace wb::sim

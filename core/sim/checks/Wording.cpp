@@ -1,6 +1,6 @@
 #include "core/sim/checks/Wording.h"
 
-#include "core/sim/ptx/SourceMap.h"
+#include "core/ptx/SourceMap.h"
 #include "core/support/Text.h"
 
 #include <fmt/core.h>
@@ -19,15 +19,15 @@ const char* verbOf(AccessKind kind) {
 std::string featureOf(std::string_view instruction, int line) {
     const std::string_view stem = instruction.substr(0, instruction.find('.'));
     if (isOneOf(stem, "tex tld4 txq suld sust sured suq istypep"))
-        return "textures and surfaces";
+        return "this form of access to a texture or surface";
     if (stem == "wgmma" || stem == "setmaxnreg")
         return "warpgroup instructions (wgmma)";
     if (contains(instruction, "bulk") || contains(instruction, "tensormap") || contains(instruction, "_tx"))
         return "the tensor memory accelerator (TMA)";
     if (contains(instruction, "cluster") || isOneOf(stem, "mapa getctarank"))
         return "thread block clusters";
-    return contains(instruction, "cudaLaunchDevice") || contains(instruction, "cudaCDP")
-               ? "dynamic parallelism"
+    return instruction.starts_with("cuda") || contains(instruction, "cudaCDP")
+               ? "this call of the runtime from a kernel"
                : fmt::format("the instruction on line {}", line);
 }
 
@@ -171,6 +171,9 @@ private:
         case FaultKind::BadFree:
             return say(FindingId::UseAfterFree, "bad-free",
                        "freed address {:#x}, which is not a live block from malloc.", fault.value);
+        case FaultKind::BadTexture:
+            return say(FindingId::OutOfBounds, "bad-texture", "used {:#x} as a texture or surface, which is no live object.", fault.value);
+        case FaultKind::OutsideSurface: return say(FindingId::OutOfBounds, "outside-surface", "{} {}.", verb(), fault.text);
         case FaultKind::UninitializedRead:
             return say(FindingId::UninitializedRead,
                        fault.memory->space == ptx::Space::Shared  ? "uninitialized-shared"
@@ -200,7 +203,10 @@ private:
                        "stored a value {} that this shuffle took from a lane that was not taking part.",
                        relate("the value is stored here"));
         case FaultKind::Assertion: return say(FindingId::Assert, "", "failed assert({}).", fault.text);
-        case FaultKind::Trap: return say(FindingId::Trap, "", "reached a trap.");
+        case FaultKind::Trap:
+            if (m_context.lacksGridBarrier)
+                return say(FindingId::Trap, "grid-sync-in-plain-launch", "reached a barrier of the whole grid, which this launch does not have.");
+            return say(FindingId::Trap, "", "reached a trap.");
         case FaultKind::StackOverflow:
             return say(FindingId::StackOverflow, "", "ran out of stack, {} deep.", counted(fault.value, "call"));
         case FaultKind::Unsupported:

@@ -11,6 +11,7 @@ struct WordingContext {
     const Geometry& geometry;
     uint64_t finishedBlocks = 0;
     double seconds = 0;
+    bool lacksGridBarrier = false;
 };
 
 /// Puts faults into the user's terms, in the order of their lines. Faults that merely follow from others are left out.

@@ -1,6 +1,7 @@
 #include "core/sim/exec/Grid.h"
 
 #include "core/sim/checks/MemoryChecks.h"
+#include "core/sim/checks/TouchMap.h"
 #include "core/sim/exec/Block.h"
 
 #include <oneapi/tbb/parallel_for.h>
@@ -98,9 +99,9 @@ private:
 };
 
 Grid::Grid(const Program& program, const KernelCall& call, const DeviceInfo& device, GlobalMemory& memory,
-           const ProgressHandler& progress, Observer* observer)
+           const ProgressHandler& progress, Observer* observer, Simulator::Tracking tracking)
     : program(program), call(call), geometry(call.geometry), options(call.options), device(device), memory(memory),
-      observer(observer),
+      observer(observer), tracking(tracking),
       stampLayout(call.geometry.grid.count(), call.geometry.block.count(), program.sites.size(), program.synchronizes),
       dynamicShared(program.sharedArrays[0]), m_progress(progress), m_parameterAddresses(call.parameters.size()) {
     dynamicShared.bytes = geometry.sharedBytes;
@@ -111,10 +112,12 @@ Grid::Grid(const Program& program, const KernelCall& call, const DeviceInfo& dev
             std::ranges::copy(bytes, copy->data);
             m_parameterAddresses[value.index] = copy->address;
         } else if (value.kind == FixedValue::Special && value.index == FixedValue::GridWorkspaceLow) {
-            m_workspace = memory.add({"the grid's barrier", ptx::Space::Global, 8})->address;
+            m_lacksGridBarrier = !call.maySynchronizeGrid;
+            m_workspace = m_lacksGridBarrier ? 0 : memory.add({"the grid's barrier", ptx::Space::Global, 8})->address;
         }
     }
-    for (Allocation* allocation : memory.live())
+    m_reachable = reachableAllocations();
+    for (Allocation* allocation : m_reachable)
         watch(*allocation, *this);
 
     chooseOrder();
@@ -129,8 +132,30 @@ Grid::~Grid() {
             memory.free(*memory.find(address));
     if (m_workspace != 0)
         memory.free(*memory.find(m_workspace));
-    for (Allocation* allocation : memory.live())
+    for (Allocation* allocation : reachableAllocations()) { // with those that the kernel has made
         allocation->shadow.reset();
+        allocation->touches.reset();
+    }
+}
+
+// So that a launch costs no more for all the allocations that it has nothing to do with.
+std::vector<Allocation*> Grid::reachableAllocations() const {
+    if (program.untracedUsage.contains(ptx::Space::Generic) || program.untracedUsage.contains(ptx::Space::Global) ||
+        program.textureUsage || options.isTrial() || observer)
+        return memory.live();
+    std::set<Allocation*> reached;
+    for (const auto& [value, usage] : program.usageThrough)
+        if (Allocation* allocation = memory.find(uniformValue(value)); allocation && !allocation->isFreed)
+            reached.insert(allocation);
+    return {reached.begin(), reached.end()};
+}
+
+std::vector<Touch> Grid::touches() const {
+    std::vector<Touch> touches;
+    for (const Allocation* allocation : m_reachable)
+        if (Touch touch = allocation->touches ? allocation->touches->summary(*allocation) : Touch(); touch.uses != 0)
+            touches.push_back(std::move(touch));
+    return touches;
 }
 
 // Blocks may run in any order, so a fault among some of them is a real one. Only those that wait for each other must
@@ -185,7 +210,10 @@ uint64_t Grid::uniformValue(const FixedValue& value) const {
 
 Usage Grid::usageOf(const Allocation& allocation) const {
     const auto regionOf = [](uint64_t address) {
-        return address >> 32 == 0 ? address >> address::sharedShift : address >> address::regionShift << 32;
+        if (address >> 32 == 0)
+            return address >> address::sharedShift;
+        const int shift = address < address::hostEnd ? address::sharedWithHostShift : address::regionShift;
+        return address >> shift << shift;
     };
     Usage usage;
     for (const auto& [space, untraced] : program.untracedUsage)
@@ -194,6 +222,10 @@ Usage Grid::usageOf(const Allocation& allocation) const {
     for (const auto& [value, traced] : program.usageThrough)
         if (regionOf(uniformValue(value)) == regionOf(allocation.address))
             usage.add(traced);
+    if (program.textureUsage && allocation.texelBytes != 0) {
+        usage.add(*program.textureUsage);
+        usage.narrowestBytes = std::min(usage.narrowestBytes, allocation.texelBytes);
+    }
     return usage;
 }
 

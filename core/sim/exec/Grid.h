@@ -1,8 +1,9 @@
 #pragma once
-#include "core/device/Device.h"
+#include "core/sim/Simulator.h"
 #include "core/sim/checks/Fault.h"
 #include "core/sim/checks/Ordering.h"
 #include "core/sim/exec/BlockOrder.h"
+#include "core/sim/exec/ChildLaunches.h"
 #include "core/sim/memory/GlobalMemory.h"
 #include "core/sim/memory/StripeLocks.h"
 #include "core/support/Stopwatch.h"
@@ -14,7 +15,7 @@ class Observer;
 class Grid {
 public:
     Grid(const Program& program, const KernelCall& call, const DeviceInfo& device, GlobalMemory& memory,
-         const ProgressHandler& progress, Observer* observer);
+         const ProgressHandler& progress, Observer* observer, Simulator::Tracking tracking);
     Grid(const Grid&) = delete;
     Grid& operator=(const Grid&) = delete;
     ~Grid();
@@ -33,6 +34,9 @@ public:
     bool hasTimedOut() const { return m_timedOut; }
     uint64_t finishedBlocks() const { return m_finishedBlocks; }
     void addOutput(uint64_t block, std::string text);
+    std::vector<Touch> touches() const;
+    /// The kernel can wait for the whole grid, but its launch does not allow that.
+    bool lacksGridBarrier() const { return m_lacksGridBarrier; }
     /// Everything printed, block by block.
     std::string output() const;
 
@@ -43,11 +47,13 @@ public:
     const DeviceInfo& device;
     GlobalMemory& memory;
     Observer* const observer; ///< May be null.
+    const Simulator::Tracking tracking;
     const StampLayout stampLayout;
     MemoryLabel dynamicShared;
     HandOverLog handOvers;
     StripeLocks locks;
     FaultLog faults;
+    ChildLaunches children;
     std::map<const MemoryLabel*, Footprint> footprints; ///< Trials only, which run on one core.
     uint64_t trialAccesses = 0;
     std::atomic<uint64_t> printedBytes = 0;
@@ -55,11 +61,14 @@ public:
 private:
     class Runner;
     void chooseOrder();
+    std::vector<Allocation*> reachableAllocations() const;
 
     const ProgressHandler& m_progress;
     Stopwatch m_stopwatch;
     std::vector<uint64_t> m_parameterAddresses;
     uint64_t m_workspace = 0;
+    bool m_lacksGridBarrier = false;
+    std::vector<Allocation*> m_reachable;
     BlockOrder m_order;
     uint64_t m_cores = 1;
     uint64_t m_mostResident = 0;

@@ -80,6 +80,7 @@ struct Step {
     Scalar scalar = Scalar::U8;         ///< Of one component, for showing it.
     bool onlyCopies = false;            ///< What it reads is stored again or dropped, so it need not have been written.
     bool isFence = false;
+    bool goesThroughTexture = false; ///< Its first input is a handle, not an address.
     bool withinBlock = false; ///< A strong access that is atomic only towards its own block.
     bool looks = false;       ///< A strong access whose result is used, so it can receive a signal.
     bool isTicket = false;    ///< An atomic whose result is tested for equality, to learn who came first or last.
@@ -192,6 +193,7 @@ struct Program {
     std::vector<Site> sites;
     std::map<FixedValue, Usage> usageThrough;  ///< Of the memory that each fixed value points to.
     std::map<ptx::Space, Usage> untracedUsage; ///< By accesses whose address has an unknown origin.
+    std::optional<Usage> textureUsage;
     bool polls = false;
     bool synchronizes = false;
     bool blocksCommunicate = false; ///< Even without a race, what a block sees may depend on other blocks.

@@ -1,7 +1,7 @@
 #include "core/sim/inquiry/Observer.h"
 
 #include "core/sim/exec/Block.h"
-#include "core/sim/ptx/SourceMap.h"
+#include "core/ptx/SourceMap.h"
 
 namespace wb::sim {
 namespace {

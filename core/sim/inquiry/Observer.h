@@ -1,7 +1,7 @@
 #pragma once
 #include "core/sim/exec/Warp.h"
 #include "core/sim/memory/Access.h"
-#include "core/sim/ptx/Module.h"
+#include "core/ptx/Module.h"
 
 namespace wb::sim {
 /// Answers an Inquiry by watching a launch. All cores call it at once.

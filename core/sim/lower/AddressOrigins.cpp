@@ -45,6 +45,12 @@ void traceAddresses(Code& code) {
             return;
         const Usage usage{std::min<uint32_t>(step.accessBytes, 16), writes(step.access),
                           step.access != AccessKind::Atomic && step.access != AccessKind::StrongRead, step.withinBlock};
+        if (step.goesThroughTexture) {
+            Usage all = code.program.textureUsage.value_or(Usage());
+            all.add(usage);
+            code.program.textureUsage = all;
+            return;
+        }
         const std::set<Register>& sources = origins[step.inputs[0]];
         if (sources.empty() || sources.contains(unknownOrigin))
             return code.program.untracedUsage[step.space].add(usage);

@@ -110,6 +110,7 @@ bool lowerMemory(Builder& builder, Instruction& instruction);
 bool lowerSynchronization(Builder& builder, Instruction& instruction);
 bool lowerMatrix(Builder& builder, Instruction& instruction);
 bool lowerConversion(Builder& builder, Instruction& instruction);
+bool lowerTexture(Builder& builder, Instruction& instruction);
 bool lowerVideo(Builder& builder, Instruction& instruction);
 /// These take the instruction's type, once that has been taken from it.
 void lowerInteger(Builder& builder, Instruction& instruction, const ptx::Type& type);

@@ -1,5 +1,5 @@
 #pragma once
-#include "core/sim/ptx/Module.h"
+#include "core/ptx/Module.h"
 
 #include <string>
 

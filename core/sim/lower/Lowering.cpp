@@ -63,7 +63,7 @@ void lowerInstruction(Builder& builder, const ptx::Statement& statement) {
         if (!statement.understood)
             throw Unsupported();
         constexpr std::array families{lowerControl,         lowerMemory, lowerComparison, lowerConversion,
-                                      lowerSynchronization, lowerMatrix, lowerVideo};
+                                      lowerSynchronization, lowerMatrix, lowerVideo, lowerTexture};
         if (std::ranges::none_of(families, [&](auto lower) { return lower(builder, instruction); })) {
             const ptx::Type type = instruction.takeType();
             (type.kind == ptx::Type::Float ? lowerFloat : lowerInteger)(builder, instruction, type);

@@ -33,4 +33,18 @@ void WrittenMap::set(uint64_t offset, uint64_t bytes, bool written) {
     if (bytes > 0)
         std::memset(&granules[first], int(written), ((offset + bytes - 1) >> granuleShift) - first + 1);
 }
+
+uint64_t WrittenMap::unwrittenBytes(uint64_t offset, uint64_t bytes) const {
+    const uint64_t first = (offset + (uint64_t(1) << granuleShift) - 1) >> granuleShift;
+    const uint64_t end = (offset + bytes) >> granuleShift;
+    return isFull || end <= first ? 0 : uint64_t(std::count(&granules[first], &granules[end], 0)) << granuleShift;
+}
+
+void WrittenMap::copyGaps(uint64_t offset, const WrittenMap& source, uint64_t sourceOffset, uint64_t bytes) {
+    const uint64_t step = uint64_t(1) << granuleShift;
+    isFull = false;
+    for (uint64_t at = (step - offset % step) % step; at + step <= bytes; at += step)
+        if (!source.anyIn(sourceOffset + at, step))
+            granules[(offset + at) >> granuleShift] = 0;
+}
 } // namespace wb::sim

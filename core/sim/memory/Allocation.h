@@ -1,11 +1,13 @@
 #pragma once
 #include "core/sim/memory/ZeroedArray.h"
-#include "core/sim/ptx/Module.h"
+#include "core/device/Texture.h"
+#include "core/ptx/Module.h"
 
 #include <memory>
 
 namespace wb::sim {
 class Shadow;
+class TouchMap;
 
 /// Every piece of memory lies alone in the middle of a wide range, so an address names the piece that it came from
 /// even after an overrun. Generic addresses equal those of the state spaces.
@@ -65,6 +67,10 @@ struct WrittenMap {
     void refine(uint32_t bytes);
     bool anyIn(uint64_t offset, uint64_t bytes) const;
     void set(uint64_t offset, uint64_t bytes, bool written);
+    /// Counts only granules that lie wholly in the range.
+    uint64_t unwrittenBytes(uint64_t offset, uint64_t bytes) const;
+    /// Unsets the parts of a copy that are unwritten in its source.
+    void copyGaps(uint64_t offset, const WrittenMap& source, uint64_t sourceOffset, uint64_t bytes);
 };
 
 struct Allocation {
@@ -80,6 +86,10 @@ struct Allocation {
     bool spansBlocks = false;            ///< Other cores can reach it.
     std::unique_ptr<WrittenMap> written; ///< Null if it started out initialized.
     std::shared_ptr<Shadow> shadow;      ///< Null if it cannot have a race in this launch.
+    std::shared_ptr<TouchMap> touches;      ///< Null unless this launch is tracked.
+    std::unique_ptr<const Texture> texture; ///< If its address is the handle of one.
+    uint32_t texelBytes = 0;                ///< The narrowest of the textures over it, or 0.
+    std::shared_ptr<void> mappings;         ///< Of memory that is shared with the host.
     ZeroedArray<std::byte> storage;      ///< Empty if the bytes belong to a Buffer.
 };
 } // namespace wb::sim

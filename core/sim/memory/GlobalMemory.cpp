@@ -1,13 +1,40 @@
 #include "core/sim/memory/GlobalMemory.h"
 
+#include "core/support/Descriptor.h"
+
+#include <unistd.h>
+
 namespace wb::sim {
 namespace {
 constexpr size_t freedKept = 1 << 16;
+
+constexpr uint64_t pageBytes = 4096;
+constexpr uint64_t alignment = 256;
+
+// The host's view lies at `start`. The result is a second view, which stays open when the first is protected.
+std::shared_ptr<void> mapTwice(uint64_t start, uint64_t length) {
+    const Descriptor file(memfd_create("managed", MFD_CLOEXEC));
+    if (ftruncate(file.number(), off_t(length)) != 0)
+        return nullptr;
+    void* hosts = mmap(reinterpret_cast<void*>(start), length, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED_NOREPLACE, file.number(), 0);
+    if (hosts == MAP_FAILED)
+        return nullptr;
+    void* ours = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_SHARED, file.number(), 0);
+    if (ours == MAP_FAILED) {
+        munmap(hosts, length);
+        return nullptr;
+    }
+    return {ours, [=](void*) {
+                munmap(ours, length);
+                munmap(hosts, length + address::sharedWithHostMargin); // with any pages that an overrun was given
+            }};
+}
 
 void dropStorage(Allocation& allocation) {
     allocation.storage = {};
     allocation.written.reset();
     allocation.shadow.reset();
+    allocation.touches.reset();
 }
 } // namespace
 
@@ -55,20 +82,25 @@ Allocation* GlobalMemory::addSharedWithHost(MemoryLabel label) {
     const uint64_t start =
         ((address::firstSharedWithHost + uint64_t(slot - m_sharedWithHost.begin())) << address::sharedWithHostShift) +
         address::sharedWithHostMargin;
-    void* data = mmap(reinterpret_cast<void*>(start), label.bytes, PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
-    if (data != reinterpret_cast<void*>(start))
+    // It ends as close to the end of a page as its alignment allows, so that the host faults on an overrun.
+    const uint64_t length = (label.bytes / pageBytes + uint64_t(label.bytes % pageBytes != 0 || label.bytes == 0)) * pageBytes;
+    const uint64_t skipped = (length - label.bytes) % pageBytes / alignment * alignment;
+    std::shared_ptr<void> mappings = mapTwice(start, length);
+    if (!mappings)
         return nullptr;
-    return *slot = fill(*slot ? **slot : m_allocations.emplace_back(), std::move(label), start,
-                        static_cast<std::byte*>(data));
+    *slot = fill(*slot ? **slot : m_allocations.emplace_back(), std::move(label), start + skipped,
+                 static_cast<std::byte*>(mappings.get()) + skipped);
+    (*slot)->mappings = std::move(mappings);
+    return *slot;
 }
 
 void GlobalMemory::retire(Allocation& allocation) {
     const std::scoped_lock lock(m_mutex);
     if (std::exchange(allocation.isFreed, true))
         return;
-    if (allocation.address < address::hostEnd)
-        munmap(allocation.data, allocation.bytes);
+    allocation.texture.reset();
+    if (allocation.mappings)
+        allocation.mappings.reset();
     else
         m_freed.push_back(&allocation);
     allocation.bytes = 0;

@@ -1,4 +1,4 @@
-// The functions that PTX calls without defining them: printf, assert, malloc and free.
+// The functions that PTX calls without defining them: printf, assert, malloc, free and the device runtime.
 #include "core/sim/checks/MemoryChecks.h"
 #include "core/sim/exec/Block.h"
 #include "core/sim/ops/Calls.h"
@@ -82,15 +82,82 @@ const Op* runFree(const Op& op, Warp& warp) {
     }
     return &op + 1;
 }
+
+const Op* runPrepareLaunch(const Op& op, Warp& warp) {
+    constexpr uint64_t mostParameterBytes = 4096;
+    Grid& grid = warp.block->grid;
+    for (const uint32_t lane : Lanes{op.step->list.size() == 4 ? warp.active : 0}) {
+        const auto extentIn = [&](size_t index) { return loadAs<Dim3>(callVariable(op, warp, op.step->list[index], lane)); };
+        const Allocation* buffer = grid.memory.add({"the parameters of a launch", ptx::Space::Global, mostParameterBytes});
+        setResult(op, warp, lane, buffer ? buffer->address : 0);
+        if (!buffer)
+            continue;
+        const std::scoped_lock lock(grid.children.mutex);
+        grid.children.prepared[buffer->address] = {
+            .kernel = int(argument(op, warp, 0, lane) - address::functions),
+            .geometry = {.grid = extentIn(1), .block = extentIn(2), .sharedBytes = uint32_t(argument(op, warp, 3, lane))},
+            .parent = {warp.block->index, warp.index * warpSize + lane}};
+    }
+    return &op + 1;
+}
+
+const Op* runLaunch(const Op& op, Warp& warp) {
+    constexpr uint64_t tailStream = 3;
+    constexpr uint64_t invalidConfiguration = 9;
+    Grid& grid = warp.block->grid;
+    for (const uint32_t lane : Lanes{warp.active}) {
+        const std::scoped_lock lock(grid.children.mutex);
+        auto prepared = grid.children.prepared.extract(argument(op, warp, 0, lane));
+        const bool isValid = prepared && !checkLaunch(prepared.mapped().geometry, {}, grid.device);
+        setResult(op, warp, lane, isValid ? 0 : invalidConfiguration);
+        if (!prepared)
+            continue;
+        Allocation& buffer = *grid.memory.find(prepared.key());
+        prepared.mapped().parameters.assign(buffer.data, buffer.data + buffer.bytes);
+        prepared.mapped().isTail = argument(op, warp, 1, lane) == tailStream;
+        grid.memory.free(buffer);
+        if (isValid)
+            grid.children.started.push_back(std::move(prepared.mapped()));
+    }
+    return &op + 1;
+}
+
+// Children run one after another, so a kernel's streams and events have nothing to order.
+const Op* runSucceed(const Op& op, Warp& warp) {
+    for (const uint32_t lane : Lanes{warp.active})
+        setResult(op, warp, lane, 0);
+    return &op + 1;
+}
+
+const Op* runCreateHandle(const Op& op, Warp& warp) {
+    for (const uint32_t lane : Lanes{warp.active})
+        if (const std::string_view place = bytesAt(warp, argument(op, warp, 0, lane), lane); place.size() >= sizeof(uint64_t)) {
+            std::memset(const_cast<char*>(place.data()), 0, sizeof(uint64_t));
+            const Allocation& allocation = *warp.find(argument(op, warp, 0, lane));
+            if (allocation.written)
+                allocation.written->set(uint64_t(place.data() - reinterpret_cast<const char*>(allocation.data)), sizeof(uint64_t), true);
+        }
+    return runSucceed(op, warp);
+}
 } // namespace
 
 Handler builtinFunction(std::string_view name) {
-    if (name == "vprintf")
-        return runPrintf;
-    if (name == "__assertfail")
-        return runAssertFail;
-    if (name == "malloc")
-        return runMalloc;
-    return name == "free" ? runFree : nullptr;
+    static const std::map<std::string_view, Handler> builtins{
+        {"vprintf", runPrintf},
+        {"__assertfail", runAssertFail},
+        {"malloc", runMalloc},
+        {"free", runFree},
+        {"__cudaCDP2GetParameterBufferV2", runPrepareLaunch},
+        {"__cudaCDP2LaunchDeviceV2", runLaunch},
+        {"__cudaCDP2GetLastError", runSucceed},
+        {"__cudaCDP2PeekAtLastError", runSucceed},
+        {"__cudaCDP2StreamCreateWithFlags", runCreateHandle},
+        {"__cudaCDP2StreamDestroy", runSucceed},
+        {"__cudaCDP2StreamWaitEvent", runSucceed},
+        {"__cudaCDP2EventCreateWithFlags", runCreateHandle},
+        {"__cudaCDP2EventRecord", runSucceed},
+        {"__cudaCDP2EventDestroy", runSucceed}};
+    const auto found = builtins.find(name);
+    return found != builtins.end() ? found->second : nullptr;
 }
 } // namespace wb::sim

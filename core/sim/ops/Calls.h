@@ -7,7 +7,7 @@ namespace wb::sim {
 const Op* runCall(const Op& op, Warp& warp);
 /// The immediate is the function that returns.
 const Op* runReturn(const Op& op, Warp& warp);
-/// The handler of printf, assert, malloc or free by its PTX name, or null. It takes its arguments as runCall does.
+/// The handler of a function that PTX calls without defining it, or null. It takes its arguments as runCall does.
 Handler builtinFunction(std::string_view name);
 
 /// One lane's copy of an argument or result variable of the function that makes the call.

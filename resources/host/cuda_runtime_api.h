@@ -1,2 +1,0 @@
-// For libcu++, which would else find NVIDIA's header of this name.
-#include "cuda_runtime.h"

@@ -1,2 +1,0 @@
-// Host code gets the same stand-in as device code.
-#include "../../include/thrust/complex.h"
