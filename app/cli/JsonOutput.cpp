@@ -154,6 +154,8 @@ void printJson(const Report& report, const Insights& insights) {
         json.update({{"stderr", report.errorOutput},
                      {"exit_status", report.exitStatus},
                      {"launches", report.timeline.launches}});
+    if (const std::optional<CompiledProgram>& program = report.compilation.program)
+        json["route"] = std::array{"quick", "nvcc", "binary"}.at(size_t(program->route));
     for (const Buffer& buffer : report.buffers)
         json["buffers"].push_back(jsonOf(buffer));
     addInsights(json, insights);

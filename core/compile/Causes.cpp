@@ -4,6 +4,7 @@
 #include "core/compile/Spelling.h"
 #include "core/device/DeviceInfo.h"
 #include "core/explain/Catalogue.h"
+#include "core/source/Kernels.h"
 #include "core/support/Text.h"
 
 #include <re2/re2.h>
@@ -29,7 +30,7 @@ public:
     }
 
     void run() {
-        std::ignore = isHostName() || isHostMember() || isUnclosedBrace() || isMissingSemicolon() ||
+        std::ignore = isHostName() || isHostMember() || assignsDeviceVariable() || isUnclosedBrace() || isMissingSemicolon() ||
                       needsNewerArchitecture() || isInCatalogue(Catalogue::Source::Compiler) || isEatenStar() ||
                       isMisspelt() || isInCatalogue(Catalogue::Source::CompilerFallback);
     }
@@ -67,6 +68,18 @@ private:
         if (m_finding.location.line == 0)
             m_finding.location = declared;
         return conclude("helper-without-device", {{"name", name}, {"line", std::to_string(declared.line)}});
+    }
+
+    bool assignsDeviceVariable() {
+        if (!contains(m_finding.message, "modifiable lvalue") || m_finding.location.column == 0)
+            return false;
+        const std::vector<std::string_view> words = wordsIn(m_line.substr(std::min(size_t(m_finding.location.column) - 1, m_line.size())));
+        const auto line = size_t(m_line.data() - m_job.translation.files()[0].text.data());
+        const std::string& half = m_job.half.files[0].text; // host code is blank there
+        const bool isInHostCode = line < half.size() && trimmed(std::string_view(half).substr(line, m_line.size())).empty();
+        const std::vector<DeviceVariable> variables = deviceVariablesOf(m_job.translation);
+        return isInHostCode && !words.empty() && std::ranges::count(variables, words[0], &DeviceVariable::name) > 0 &&
+               conclude("device-variable-on-host", {{"name", std::string(words[0])}});
     }
 
     size_t indentOf(const Token& token) const {
