@@ -92,8 +92,10 @@ Result<Report> launchedBy(Engine& engine, const Request& request, const Supervis
 Insights checkedOnSimulator(Replayer& replayer, Report& report, const Options& options) {
     Insights insights;
     if (needsFollowUp(report)) {
-        insights.followUp = followUp(replayer, report, options.checkSeconds, {});
-        report.findings = insights.followUp->findings;
+        const FollowUp result = followUp(replayer, report, options.checkSeconds, {});
+        report.findings = result.findings;
+        if (needsChecks(report))
+            insights.followUp = result;
     }
     return insights;
 }

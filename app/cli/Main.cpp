@@ -114,7 +114,7 @@ int runCommandLine(int count, char** arguments) {
     explain.add_option("LOG", options.file, "A file, or - for standard input (the default)");
     CLI::App& doctor =
         *app.add_subcommand("doctor", "Report the GPU, the driver and the toolkits, and what is wrong with them");
-    doctor.add_flag("--fetch", options.fetches, "Download the NVRTC that this machine lacks, if any");
+    doctor.add_flag("--fetch", options.fetches, "Download the NVRTC or nvcc that this machine lacks, if any");
     for (CLI::App* command : {&run, &bench, &exec, &check, &explain, &doctor})
         command->add_flag("--json", options.printsJson, "Print one JSON object");
 
@@ -129,7 +129,7 @@ int runCommandLine(int count, char** arguments) {
     }
     const Result<int> status = run       ? cli::run(options)
                                : bench   ? cli::bench(options)
-                               : exec ? cli::exec(options)
+                               : exec    ? cli::exec(options)
                                : check   ? cli::check(options)
                                : explain ? cli::explain(options)
                                          : cli::doctor(options);

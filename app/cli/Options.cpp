@@ -57,8 +57,7 @@ Result<Request> requestOf(const Options& options, Request::Goal goal) {
     request.programArguments = options.programArguments.empty() ? programArgumentsOf(launch) : options.programArguments;
     request.keepsAllOutput = true;
     request.workingFolder = std::filesystem::current_path();
-    request.snapshots =
-        options.saves.empty() && options.expectations.empty() ? Snapshots::None : Snapshots::AtTheEnd;
+    request.snapshots = options.saves.empty() && options.expectations.empty() ? Snapshots::None : Snapshots::AtTheEnd;
     // A launch file that names a kernel which is gone must not make another one run in its place.
     request.kernelIsOptional = (goal == Request::Goal::Run ? launch : options.launch).kernel.empty();
     for (const std::vector<std::string>* list : {&options.arguments, &options.saves, &options.expectations})

@@ -192,7 +192,8 @@ void printDiagnosis(const Diagnosis& diagnosis) {
         fmt::print("{} {}\n", styled(fmt::emphasis::bold, fmt::format("{:<13}", heading)), text);
     printFindings(diagnosis.findings, {});
     if (diagnosis.seriesToFetch != 0)
-        fmt::print("\n'warpbench doctor --fetch' downloads NVRTC {} from NVIDIA's packages, for your user only.\n",
+        fmt::print("\n'warpbench doctor --fetch' downloads the compilers of CUDA {} from NVIDIA's packages, for your "
+                   "user only.\n",
                    diagnosis.seriesToFetch);
 }
 

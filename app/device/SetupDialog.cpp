@@ -46,7 +46,7 @@ void SetupDialog::present(const Diagnosis& diagnosis) {
                                                 : diagnosis.findings);
     m_series = diagnosis.seriesToFetch;
     m_fetch->setVisible(m_series != 0);
-    m_fetch->setText(tr("Fetch NVRTC %1").arg(m_series));
+    m_fetch->setText(tr("Fetch CUDA %1").arg(m_series));
     m_status->setText(m_series != 0 ? tr("This downloads NVIDIA's files for your user only. They are under the NVIDIA "
                                          "Software License Agreement.")
                                     : "");

@@ -111,7 +111,8 @@ std::vector<Source> DocumentTabs::unsavedFiles() const {
 Document* DocumentTabs::programWith(const Document& part) const {
     for (int index = 0; index < count(); ++index) {
         const ReportPointer& plan = at(index)->latestPlan();
-        if (at(index) != &part && plan && plan->compilation.isProgram && std::ranges::count(plan->compilation.image.userFiles, part.path().string()) > 0)
+        if (at(index) != &part && plan && plan->compilation.isProgram &&
+            std::ranges::count(plan->compilation.image.userFiles, part.path().string()) > 0)
             return at(index);
     }
     return nullptr;

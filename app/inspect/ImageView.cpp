@@ -152,8 +152,8 @@ void ImageView::drawMarks(QPainter& painter, const QRectF& area) const {
     }
 }
 
-void ImageView::drawNumbers(QPainter& painter, const Series& series, const PlaneSampling& sampling, const QImage& colours,
-                            const QTransform& transform) const {
+void ImageView::drawNumbers(QPainter& painter, const Series& series, const PlaneSampling& sampling,
+                            const QImage& colours, const QTransform& transform) const {
     const double side = transform.m11();
     const size_t lines = state.showsColours() ? std::min<size_t>(series.buffer.type.fields.size(), 4) : 1;
     QFont small = font();

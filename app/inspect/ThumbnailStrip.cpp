@@ -33,7 +33,8 @@ QIcon thumbnailOf(const Buffer& buffer, qreal pixelRatio, std::span<const uint64
     const ColourScale scale = automaticScale(series.buffer, sampledStatistics(series), ColourMap::Viridis, asColours);
     if (series.count() > 0 && series.buffer.shape.size() > 1) {
         const Plane plane = Plane::of(series.buffer.shape);
-        const QImage image = render(series, plane, PlaneSampling::whole(plane, 2 * thumbnailSize.width()), scale, asColours);
+        const QImage image =
+            render(series, plane, PlaneSampling::whole(plane, 2 * thumbnailSize.width()), scale, asColours);
         QRect area({}, image.size().scaled(thumbnailSize, Qt::KeepAspectRatio).expandedTo({8, 8}));
         area.moveCenter(QRect({}, thumbnailSize).center());
         painter.drawImage(area,

@@ -155,7 +155,8 @@ void LaunchPanel::show(const Document& document) {
         m_builtFor = std::move(wanted);
     }
     for (const auto& [key, field] : m_fields) {
-        const bool isGuessed = hasKernel && key != field::defines && key != field::flags && key != field::includeFolders;
+        const bool isGuessed =
+            hasKernel && key != field::defines && key != field::flags && key != field::includeFolders;
         field->show(document.launch().text(key), isGuessed ? plan->inferred.spec.text(key) : "",
                     isGuessed && plan->inferred.reasons.contains(key) ? plan->inferred.reasons.at(key) : "");
     }

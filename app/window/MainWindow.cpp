@@ -119,7 +119,9 @@ void MainWindow::connectPanels() {
     connect(&m_controller, &RunController::aboutToRun, this, [this] {
         // A part of a program runs that program, unless it was given a launch of its own.
         const Document& current = *m_documents->current();
-        if (Document* program = current.launch().arguments.empty() && current.launch().kernel != wholeProgram ? m_documents->programWith(current) : nullptr)
+        if (Document* program = current.launch().arguments.empty() && current.launch().kernel != wholeProgram
+                                    ? m_documents->programWith(current)
+                                    : nullptr)
             m_documents->setCurrentWidget(program->editor());
     });
     connect(&m_controller, &RunController::reported, this, &MainWindow::refresh);

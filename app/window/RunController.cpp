@@ -28,7 +28,8 @@ void listLaunchErrors(Report& report) {
 }
 } // namespace
 
-RunController::RunController(Engine& engine, std::function<std::vector<Source>()> unsavedFiles) : m_engine(engine), m_unsavedFiles(std::move(unsavedFiles)) {
+RunController::RunController(Engine& engine, std::function<std::vector<Source>()> unsavedFiles)
+    : m_engine(engine), m_unsavedFiles(std::move(unsavedFiles)) {
     m_pause.setSingleShot(true);
     m_pause.setInterval(pauseMs);
     connect(&m_pause, &QTimer::timeout, this, &RunController::onPause);
@@ -82,7 +83,9 @@ Request RunController::requestFor(Request::Goal goal) const {
     Request request = m_document->request(goal);
     // Only a file that the program can name matters. Any other would keep a plan from being used again.
     for (Source& file : m_unsavedFiles())
-        if (file.path != request.source.path && (Path(file.path).extension() != ".cu" || !request.launch.sources.empty() || contains(request.source.text, Path(file.path).filename().native())))
+        if (file.path != request.source.path &&
+            (Path(file.path).extension() != ".cu" || !request.launch.sources.empty() ||
+             contains(request.source.text, Path(file.path).filename().native())))
             request.openFiles.push_back(std::move(file));
     request.device = m_settings.device;
     request.architecture = m_settings.architecture;

@@ -27,6 +27,6 @@ std::string statusOf(const Document& document, bool isChecking) {
     return fmt::format("{} · {}{} · {}{}{}", work,
                        run->timeText(document.speed() ? document.speed()->timing.medianMs : run->kernelMs),
                        before ? ", " + describeChange(document.speed()->timing, *before) : "", run->device.title(),
-                       countsOf(document.findings()), needsFollowUp(*run) ? " · " + checks : "");
+                       countsOf(document.findings()), needsChecks(*run) ? " · " + checks : "");
 }
 } // namespace wb

@@ -30,9 +30,9 @@ public:
     }
 
     void run() {
-        std::ignore = isHostName() || isHostMember() || assignsDeviceVariable() || isUnclosedBrace() || isMissingSemicolon() ||
-                      needsNewerArchitecture() || isInCatalogue(Catalogue::Source::Compiler) || isEatenStar() ||
-                      isMisspelt() || isInCatalogue(Catalogue::Source::CompilerFallback);
+        std::ignore = isHostName() || isHostMember() || assignsDeviceVariable() || isUnclosedBrace() ||
+                      isMissingSemicolon() || needsNewerArchitecture() || isInCatalogue(Catalogue::Source::Compiler) ||
+                      isEatenStar() || isMisspelt() || isInCatalogue(Catalogue::Source::CompilerFallback);
     }
 
 private:
@@ -73,10 +73,12 @@ private:
     bool assignsDeviceVariable() {
         if (!contains(m_finding.message, "modifiable lvalue") || m_finding.location.column == 0)
             return false;
-        const std::vector<std::string_view> words = wordsIn(m_line.substr(std::min(size_t(m_finding.location.column) - 1, m_line.size())));
+        const std::vector<std::string_view> words =
+            wordsIn(m_line.substr(std::min(size_t(m_finding.location.column) - 1, m_line.size())));
         const auto line = size_t(m_line.data() - m_job.translation.files()[0].text.data());
         const std::string& half = m_job.half.files[0].text; // host code is blank there
-        const bool isInHostCode = line < half.size() && trimmed(std::string_view(half).substr(line, m_line.size())).empty();
+        const bool isInHostCode =
+            line < half.size() && trimmed(std::string_view(half).substr(line, m_line.size())).empty();
         const std::vector<DeviceVariable> variables = deviceVariablesOf(m_job.translation);
         return isInHostCode && !words.empty() && std::ranges::count(variables, words[0], &DeviceVariable::name) > 0 &&
                conclude("device-variable-on-host", {{"name", std::string(words[0])}});

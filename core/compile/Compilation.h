@@ -32,8 +32,8 @@ struct ProgramKernel {
 struct CompiledProgram {
     enum class Route { Quick, Nvcc, Binary };
     Route route = Route::Quick;
-    SharedBytes library;    ///< What we built, as a shared object,
-    std::string executable; ///< or else the user's own binary.
+    SharedBytes library;                     ///< What we built, as a shared object,
+    std::string executable;                  ///< or else the user's own binary.
     std::vector<std::string> imports;        ///< The symbols that it needs from elsewhere.
     std::vector<std::string> libraryFolders; ///< The toolkit's.
     int cudaVersion = 0;

@@ -10,8 +10,9 @@
 namespace wb {
 namespace {
 bool isProgram(const CompileRequest& request, const Translation& translation) {
-    return (outlineOf(translation).hasMain || !request.moreSources.empty()) && (request.kernel.empty() || request.kernel == wholeProgram ||
-                                              (request.kernelIsOptional && !chooseKernel(translation, request.kernel)));
+    return (outlineOf(translation).hasMain || !request.moreSources.empty()) &&
+           (request.kernel.empty() || request.kernel == wholeProgram ||
+            (request.kernelIsOptional && !chooseKernel(translation, request.kernel)));
 }
 
 bool guessesMacro(const Signature& signature) {
@@ -52,7 +53,8 @@ Result<Compilation> Compiler::compileWith(const Nvrtc& nvrtc, CompileRequest req
         std::erase_if(folders, [&](const std::string& folder) {
             return std::ranges::count(request.options.includeFolders, folder) > 0;
         });
-        const std::optional<std::string> mended = compilation.isProgram ? std::nullopt : withoutOtherUnclosed(source, request.kernel);
+        const std::optional<std::string> mended =
+            compilation.isProgram ? std::nullopt : withoutOtherUnclosed(source, request.kernel);
         if (mended || !folders.empty()) {
             request.source.text = mended.value_or(request.source.text);
             std::ranges::copy(folders, std::back_inserter(request.options.includeFolders));
@@ -76,7 +78,8 @@ Result<Compilation> Compiler::compileWith(const Nvrtc& nvrtc, CompileRequest req
     if (const auto user = lacksNames && kernel && !request.checksAll
                               ? fileThatUses(nameOf(kernel->declaration), request.source.path)
                               : std::nullopt) {
-        request.options.openFiles.insert(request.options.openFiles.begin(), {request.source.path, std::string(withoutBom(request.source.text))});
+        request.options.openFiles.insert(request.options.openFiles.begin(),
+                                         {request.source.path, std::string(withoutBom(request.source.text))});
         request.source = *user;
         request.kernel = kernel->name;
         request.kernelIsOptional = false;

@@ -19,8 +19,10 @@ private:
     /// Does nothing if the latest build, finished or not, will serve.
     void startHost(const HostHalf& half, CompileOptions options, const Nvrtc& nvrtc);
     Result<Compilation> compileWith(const Nvrtc& nvrtc, CompileRequest request);
-    Result<> compileProgram(CompileRequest request, const ParsedSource& source, const Nvrtc& nvrtc, Compilation& compilation);
-    void compileQuickly(const CompileRequest& request, const ParsedSource& source, const HostHalf& half, const Nvrtc& nvrtc, Compilation& compilation);
+    Result<> compileProgram(CompileRequest request, const ParsedSource& source, const Nvrtc& nvrtc,
+                            Compilation& compilation);
+    void compileQuickly(const CompileRequest& request, const ParsedSource& source, const HostHalf& half,
+                        const Nvrtc& nvrtc, Compilation& compilation);
 
     DeviceBuilds m_builds;
     struct {

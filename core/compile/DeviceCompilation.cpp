@@ -28,8 +28,7 @@ std::string forgottenHeader(const Finding& finding) {
 
 bool isPlainSlip(const Findings& findings) {
     return std::ranges::any_of(findings, [](const Finding& finding) {
-        return finding.severity == Severity::Error &&
-               isOneOf(finding.topic, "missing-semicolon unclosed-brace");
+        return finding.severity == Severity::Error && isOneOf(finding.topic, "missing-semicolon unclosed-brace");
     });
 }
 
@@ -48,7 +47,8 @@ NvrtcOutput DeviceCompilation::compile(const Reach& reach, const std::vector<std
         findCauses(findings, {m_source.translation, half, m_nvrtc, names, options});
     };
     examine();
-    if (output.succeeded || isPlainSlip(findings) || std::ranges::count(findings, "missing-header", &Finding::topic) > 0)
+    if (output.succeeded || isPlainSlip(findings) ||
+        std::ranges::count(findings, "missing-header", &Finding::topic) > 0)
         return output;
     NvrtcOutput other;
     if (std::ranges::count(findings, "dynamic-parallelism", &Finding::topic) > 0) {

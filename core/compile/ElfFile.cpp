@@ -27,7 +27,8 @@ void readSection(Elf* elf, Elf_Scn* section, const GElf_Shdr& header, ElfFile& f
         if (symbol.st_shndx == SHN_UNDEF && GELF_ST_BIND(symbol.st_info) == STB_GLOBAL)
             file.imports.push_back(stringAt(elf, header.sh_link, symbol.st_name));
     for (int index = 0; header.sh_type == SHT_SYMTAB && gelf_getsym(data, index, &symbol); ++index)
-        if (const std::string name = stringAt(elf, header.sh_link, symbol.st_name); symbol.st_size > 0 && !name.starts_with("_ZNSt"))
+        if (const std::string name = stringAt(elf, header.sh_link, symbol.st_name);
+            symbol.st_size > 0 && !name.starts_with("_ZNSt"))
             file.symbols.push_back({.name = name, .offset = symbol.st_value, .bytes = symbol.st_size});
 }
 
@@ -35,7 +36,8 @@ std::vector<std::string> sourcesOf(Elf* elf) {
     const std::unique_ptr<Dwarf, decltype(&dwarf_end)> dwarf(dwarf_begin_elf(elf, DWARF_C_READ, nullptr), dwarf_end);
     std::set<std::string> sources;
     Dwarf_Die die{};
-    for (Dwarf_CU* unit = nullptr; dwarf && dwarf_get_units(dwarf.get(), unit, &unit, nullptr, nullptr, &die, nullptr) == 0;) {
+    for (Dwarf_CU* unit = nullptr;
+         dwarf && dwarf_get_units(dwarf.get(), unit, &unit, nullptr, nullptr, &die, nullptr) == 0;) {
         Dwarf_Files* files = nullptr;
         const char* const* folders = nullptr;
         size_t count = 0;
@@ -55,10 +57,12 @@ Result<ElfFile> ElfFile::read(const Path& path) {
     const Descriptor descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC));
     if (!descriptor)
         return badInput("Cannot read {}: {}.", path.string(), systemError());
-    const std::unique_ptr<Elf, decltype(&elf_end)> elf(elf_begin(descriptor.number(), ELF_C_READ_MMAP, nullptr), elf_end);
+    const std::unique_ptr<Elf, decltype(&elf_end)> elf(elf_begin(descriptor.number(), ELF_C_READ_MMAP, nullptr),
+                                                       elf_end);
     size_t names = 0;
     if (!elf || elf_kind(elf.get()) != ELF_K_ELF || elf_getshdrstrndx(elf.get(), &names) != 0)
-        return badInput("{} is not a Linux binary. Name the program itself, not a script that starts it.", path.string());
+        return badInput("{} is not a Linux binary. Name the program itself, not a script that starts it.",
+                        path.string());
     ElfFile file{.sources = sourcesOf(elf.get())};
     for (Elf_Scn* section = elf_nextscn(elf.get(), nullptr); section; section = elf_nextscn(elf.get(), section))
         if (GElf_Shdr header{}; gelf_getshdr(section, &header)) {

@@ -14,7 +14,8 @@ namespace wb {
 namespace {
 bool anyFileHas(std::span<const ParsedSource* const> sources, const RE2& pattern) {
     return std::ranges::any_of(sources, [&](const ParsedSource* source) {
-        return std::ranges::any_of(source->translation.files(), [&](const UserFile& file) { return RE2::PartialMatch(file.text, pattern); });
+        return std::ranges::any_of(source->translation.files(),
+                                   [&](const UserFile& file) { return RE2::PartialMatch(file.text, pattern); });
     });
 }
 
@@ -26,7 +27,9 @@ bool launchesFromKernel(const ParsedSource* source) {
 }
 
 NvccJob jobFor(const CompileRequest& request, std::span<const ParsedSource* const> sources, const Toolkit& toolkit) {
-    static const RE2 newer(R"((?m)^\s*(concept|requires|consteval)\s|include\s*<(span|ranges|bit|numbers|concepts|barrier|latch|semaphore|compare)>)", RE2::Latin1);
+    static const RE2 newer(
+        R"((?m)^\s*(concept|requires|consteval)\s|include\s*<(span|ranges|bit|numbers|concepts|barrier|latch|semaphore|compare)>)",
+        RE2::Latin1);
     static const RE2 openMp(R"(pragma\s+omp\b|<omp\.h>)", RE2::Latin1);
     static const RE2 linked(R"(\bextern\s+__(device|constant|managed)__)", RE2::Latin1);
     NvccJob job{.toolkit = toolkit, .sources = {request.source}, .options = request.options};
@@ -45,22 +48,27 @@ NvccJob jobFor(const CompileRequest& request, std::span<const ParsedSource* cons
 }
 
 bool logHas(const NvccBuild& build, const RE2& pattern) {
-    return std::ranges::any_of(build.units, [&](const NvccBuild::Unit& unit) { return RE2::PartialMatch(unit.output.log, pattern); });
+    return std::ranges::any_of(
+        build.units, [&](const NvccBuild::Unit& unit) { return RE2::PartialMatch(unit.output.log, pattern); });
 }
 
 bool hasFailed(const NvccBuild& build) {
     return std::ranges::any_of(build.units, [](const NvccBuild::Unit& unit) { return !unit.output.succeeded; });
 }
 
-Findings findingsOfUnit(const NvccBuild::Unit& unit, const ParsedSource& source, const Nvrtc& nvrtc, const CompileOptions& options) {
+Findings findingsOfUnit(const NvccBuild::Unit& unit, const ParsedSource& source, const Nvrtc& nvrtc,
+                        const CompileOptions& options) {
     if (!unit.hostLog.empty())
         return findingsOfHostLog(unit.hostLog);
     Findings findings;
     for (Finding& finding : findingsOf(unit.output)) // both front ends see the whole file
-        if (std::ranges::none_of(findings, [&](const Finding& known) { return known.location == finding.location && known.message == finding.message; }))
+        if (std::ranges::none_of(findings, [&](const Finding& known) {
+                return known.location == finding.location && known.message == finding.message;
+            }))
             findings.push_back(std::move(finding));
     if (!findings.empty()) {
-        const DeviceHalf half = deviceHalfOf(source, reachOf(source, nullptr, {}), {.folders = nvrtc.toolkit().includeFolders});
+        const DeviceHalf half =
+            deviceHalfOf(source, reachOf(source, nullptr, {}), {.folders = nvrtc.toolkit().includeFolders});
         findCauses(findings, {source.translation, half, nvrtc, {}, options});
     }
     return findings;
@@ -73,7 +81,9 @@ Findings findingsOfLinker(const std::string& log) {
     if (RE2::PartialMatch(log, undefined, &symbol))
         return {{.id = FindingId::HostUndefined, .message = demangled(symbol) + " is declared, but not defined."}};
     if (RE2::PartialMatch(log, twice, &symbol))
-        return {{.id = FindingId::CompileError, .message = demangled(symbol) + " is defined in more than one file.", .topic = "defined-in-two-files"}};
+        return {{.id = FindingId::CompileError,
+                 .message = demangled(symbol) + " is defined in more than one file.",
+                 .topic = "defined-in-two-files"}};
     return {{.id = FindingId::CompileError, .message = std::string(trimmed(log))}};
 }
 
@@ -87,7 +97,8 @@ bool agree(const Findings& quick, const Findings& nvccs) {
 }
 
 Result<NvccBuild> buildWithFittingFlags(NvccJob job, bool mayChangeStandard) {
-    static const RE2 needsLinking("requires separate compilation|Unresolved extern function|is treated as a static definition|-rdc=true");
+    static const RE2 needsLinking(
+        "requires separate compilation|Unresolved extern function|is treated as a static definition|-rdc=true");
     WB_TRY(build, buildWithNvcc(job));
     if (!job.isRelocatable && logHas(build, needsLinking)) {
         job.isRelocatable = true;
@@ -103,7 +114,8 @@ Result<NvccBuild> buildWithFittingFlags(NvccJob job, bool mayChangeStandard) {
 }
 } // namespace
 
-Result<> compileWithNvcc(const CompileRequest& request, const ParsedSource& source, const Nvrtc& nvrtc, Compilation& compilation) {
+Result<> compileWithNvcc(const CompileRequest& request, const ParsedSource& source, const Nvrtc& nvrtc,
+                         Compilation& compilation) {
     std::vector<std::unique_ptr<Translation>> translations;
     std::deque<ParsedSource> others;
     std::vector<const ParsedSource*> sources{&source};
@@ -111,8 +123,9 @@ Result<> compileWithNvcc(const CompileRequest& request, const ParsedSource& sour
         WB_TRY(translation, Translation::parse(more, request.options));
         sources.push_back(&others.emplace_back(*translations.emplace_back(std::move(translation))));
     }
-    const bool mayChangeStandard = !hasErrors(compilation.findings) && // the quick route has tried the other one
-                                   std::ranges::none_of(request.options.flags, [](const std::string& flag) { return contains(flag, "std="); });
+    const bool mayChangeStandard =
+        !hasErrors(compilation.findings) && // the quick route has tried the other one
+        std::ranges::none_of(request.options.flags, [](const std::string& flag) { return contains(flag, "std="); });
     WB_TRY(build, buildWithFittingFlags(jobFor(request, sources, nvrtc.toolkit()), mayChangeStandard));
 
     Findings findings = build.linkLog.empty() ? Findings() : findingsOfLinker(build.linkLog);

@@ -10,7 +10,8 @@
 namespace wb {
 namespace {
 // Unoptimized, as nvcc builds host code by default. That is also quickest, and keeps every kernel's stub a function.
-std::vector<std::string> compileCommand(const std::string& compiler, const CompileOptions& options, const Toolkit& toolkit) {
+std::vector<std::string> compileCommand(const std::string& compiler, const CompileOptions& options,
+                                        const Toolkit& toolkit) {
     std::vector<std::string> command{compiler,
                                      "-std=gnu++20",
                                      "-O0",
@@ -51,8 +52,9 @@ Result<HostBuild> build(const std::string& compiler, const HostHalf& half, const
     }
     std::vector<std::string> command = compileCommand(compiler, options, toolkit);
     std::ranges::copy(precompiledHeaderFlags(command, half.leadingIncludes, toolkit), std::back_inserter(command));
-    command.insert(command.end(), {"-include", "warpbench_quick.h", "-iquote", Path(half.files[0].path).parent_path(),
-                                   "-shared", "-Wl,-Bsymbolic,-z,lazy", "-o", files.back().path(), "-xc++", files[0].path()});
+    command.insert(command.end(),
+                   {"-include", "warpbench_quick.h", "-iquote", Path(half.files[0].path).parent_path(), "-shared",
+                    "-Wl,-Bsymbolic,-z,lazy", "-o", files.back().path(), "-xc++", files[0].path()});
     WB_TRY(result, runProcess(command));
     if (!result.succeeded)
         return HostBuild{findingsOfHostLog(result.output)};

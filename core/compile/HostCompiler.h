@@ -16,5 +16,6 @@ HostBuild buildHost(const HostHalf& half, const CompileOptions& options, const T
 Findings findingsOfHostLog(std::string_view log);
 /// The flags that make the compiler use a precompiled form of our prelude and `includes`; none if there is none yet.
 /// Then it is made in the background, for the next build, in the user's cache.
-std::vector<std::string> precompiledHeaderFlags(const std::vector<std::string>& command, const std::vector<std::string>& includes, const Toolkit& toolkit);
+std::vector<std::string> precompiledHeaderFlags(const std::vector<std::string>& command,
+                                                const std::vector<std::string>& includes, const Toolkit& toolkit);
 } // namespace wb

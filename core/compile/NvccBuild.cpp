@@ -28,13 +28,21 @@ Command hostFlagsOf(const NvccJob& job) {
 Command nvccFor(const NvccJob& job) {
     const std::string& architecture = job.options.architecture;
     const std::string virtualArchitecture = replaced(architecture, "sm_", "compute_");
-    return {job.toolkit.nvcc, "-ccbin", findHostCompiler(), "-allow-unsupported-compiler", "-Wno-deprecated-gpu-targets", "-gencode",
-            fmt::format("arch={},code=[{},{}]", virtualArchitecture, architecture, virtualArchitecture), "-Xcompiler", joined(hostFlagsOf(job), ",")};
+    return {job.toolkit.nvcc,
+            "-ccbin",
+            findHostCompiler(),
+            "-allow-unsupported-compiler",
+            "-Wno-deprecated-gpu-targets",
+            "-gencode",
+            fmt::format("arch={},code=[{},{}]", virtualArchitecture, architecture, virtualArchitecture),
+            "-Xcompiler",
+            joined(hostFlagsOf(job), ",")};
 }
 
 std::vector<std::string> userFilesIn(std::string_view preprocessed) {
     std::set<std::string> named;
-    for (size_t at = preprocessed.find("\n# 1 \""); at != std::string_view::npos; at = preprocessed.find("\n# 1 \"", at + 1))
+    for (size_t at = preprocessed.find("\n# 1 \""); at != std::string_view::npos;
+         at = preprocessed.find("\n# 1 \"", at + 1))
         named.emplace(preprocessed.substr(at + 6, preprocessed.find('"', at + 6) - at - 6));
     std::vector<std::string> files;
     for (const Path file : named)
@@ -51,7 +59,9 @@ public:
 
     Path object() const { return file(".o"); }
     /// What the linker needs.
-    Command parts() const { return isCudaSource(m_source) && !m_job.isRelocatable ? Command{object(), file(".data.s")} : Command{object()}; }
+    Command parts() const {
+        return isCudaSource(m_source) && !m_job.isRelocatable ? Command{object(), file(".data.s")} : Command{object()};
+    }
 
     /// Comes before any thread is started, since it sets the environment.
     Result<> plan() {
@@ -62,8 +72,20 @@ public:
         }
         if (!isCudaSource(m_source))
             return {};
-        const Command command = nvccFor(m_job) + Command{"-std=" + m_job.standard, "-lineinfo", "--extended-lambda", "--expt-relaxed-constexpr", "-Xptxas", "-v",
-                                                         m_job.isRelocatable ? "-rdc=true" : "-rdc=false", "--keep", "--keep-dir", m_folder.path(), "-c", file(".cu"), "-o", object()};
+        const Command command = nvccFor(m_job) + Command{"-std=" + m_job.standard,
+                                                         "-lineinfo",
+                                                         "--extended-lambda",
+                                                         "--expt-relaxed-constexpr",
+                                                         "-Xptxas",
+                                                         "-v",
+                                                         m_job.isRelocatable ? "-rdc=true" : "-rdc=false",
+                                                         "--keep",
+                                                         "--keep-dir",
+                                                         m_folder.path(),
+                                                         "-c",
+                                                         file(".cu"),
+                                                         "-o",
+                                                         object()};
         WB_TRY(phases, NvccPhases::of(command + m_job.options.flags));
         m_phases = std::move(phases);
         return {};
@@ -104,27 +126,34 @@ private:
         return true;
     }
 
-    std::string withoutOverlay(const std::string& text) const { return m_overlay.empty() ? text : replaced(text, m_overlay.native(), ""); }
+    std::string withoutOverlay(const std::string& text) const {
+        return m_overlay.empty() ? text : replaced(text, m_overlay.native(), "");
+    }
 
     Result<bool> buildPlain() {
         const bool isC = Path(m_source.path).extension() == ".c";
         Command compiler = Command{findHostCompiler()} + hostFlagsOf(m_job);
         if (!isC)
             compiler.push_back("-std=" + replaced(m_job.standard, "c++", "gnu++"));
-        std::ranges::copy_if(m_job.options.flags, std::back_inserter(compiler), [](const std::string& flag) { return flag.starts_with("-O"); });
+        std::ranges::copy_if(m_job.options.flags, std::back_inserter(compiler),
+                             [](const std::string& flag) { return flag.starts_with("-O"); });
         Command preprocessor = compiler + Command{"-E", isC ? "-xc" : "-xc++", file(".cu"), "-o", file(".ii")};
         for (const std::string& folder : m_job.toolkit.includeFolders)
             preprocessor.insert(preprocessor.end(), {"-isystem", folder});
         WB_TRY(isPreprocessed, preprocess(preprocessor, true));
         if (!isPreprocessed)
             return false;
-        WB_TRY(result, m_folder.runCached("host", compiler + Command{"-c", isC ? "-xcpp-output" : "-xc++-cpp-output", file(".ii"), "-o", object()}, {file(".ii")}));
+        WB_TRY(result, m_folder.runCached("host",
+                                          compiler + Command{"-c", isC ? "-xcpp-output" : "-xc++-cpp-output",
+                                                             file(".ii"), "-o", object()},
+                                          {file(".ii")}));
         m_unit.hostLog = result.succeeded ? "" : result.output;
         return result.succeeded;
     }
 
     Result<ProcessResult> compileHost() const {
-        return m_folder.runCached("host", m_phases.hostCompiler, {valueOf(m_phases.hostFrontEnd, "--gen_c_file_name"), m_stubs, m_embedded});
+        return m_folder.runCached("host", m_phases.hostCompiler,
+                                  {valueOf(m_phases.hostFrontEnd, "--gen_c_file_name"), m_stubs, m_embedded});
     }
 
     // The stubs come from the device's compiler. Most edits leave them as they were, so the host need not wait for it.
@@ -132,7 +161,8 @@ private:
         WB_TRY(isPreprocessed, preprocess(m_phases.hostPreprocessor, true));
         if (!isPreprocessed)
             return ProcessResult();
-        WB_TRY(frontEnd, m_folder.runCached("front-end", m_phases.hostFrontEnd, {valueOf(m_phases.hostPreprocessor, "-o")}));
+        WB_TRY(frontEnd,
+               m_folder.runCached("front-end", m_phases.hostFrontEnd, {valueOf(m_phases.hostPreprocessor, "-o")}));
         if (frontEnd.succeeded && !m_job.isRelocatable && m_job.links && access(m_stubs.c_str(), R_OK) == 0)
             WB_CHECK(compileHost());
         return std::move(frontEnd);
@@ -168,10 +198,16 @@ private:
         WB_CHECK(writeFile(valueOf(m_phases.hostFrontEnd, "--module_id_file_name"), {"_", m_name}));
         if (m_job.isRelocatable)
             return {};
-        std::ranges::replace(m_phases.packer, "--embedded-fatbin=" + m_embedded.string(), "--embedded-fatbin=" + file(".unused.c").string());
-        WB_CHECK(writeFile(m_embedded, {fmt::format("#include <fatbinary_section.h>\nextern \"C\" const unsigned long long {0}[];\n"
-                                                    "static const __fatBinC_Wrapper_t __fatDeviceText = {{FATBINC_MAGIC, FATBINC_VERSION, {0}, 0}};\n", m_name)}));
-        return writeFile(file(".data.s"), {fmt::format(".section .nv_fatbin, \"a\"\n.align 8\n.globl {0}\n{0}: .incbin \"{1}\"\n.section .note.GNU-stack, \"\"\n",
+        std::ranges::replace(m_phases.packer, "--embedded-fatbin=" + m_embedded.string(),
+                             "--embedded-fatbin=" + file(".unused.c").string());
+        WB_CHECK(writeFile(
+            m_embedded,
+            {fmt::format(
+                "#include <fatbinary_section.h>\nextern \"C\" const unsigned long long {0}[];\n"
+                "static const __fatBinC_Wrapper_t __fatDeviceText = {{FATBINC_MAGIC, FATBINC_VERSION, {0}, 0}};\n",
+                m_name)}));
+        return writeFile(file(".data.s"), {fmt::format(".section .nv_fatbin, \"a\"\n.align 8\n.globl {0}\n{0}: .incbin "
+                                                       "\"{1}\"\n.section .note.GNU-stack, \"\"\n",
                                                        m_name, valueOf(m_phases.packer, "--create"))});
     }
 
@@ -180,7 +216,8 @@ private:
         std::string& log = m_unit.output.log;
         auto hostLane = std::async(std::launch::async, [this] { return startHost(); });
         const Result<ProcessResult> device = compileDevice();
-        auto deviceLane = std::async(std::launch::async, [&] { return device && device->succeeded ? assemble() : ProcessResult(); });
+        auto deviceLane =
+            std::async(std::launch::async, [&] { return device && device->succeeded ? assemble() : ProcessResult(); });
         WB_TRY(host, hostLane.get());
         WB_CHECK(device);
         log = host.output + (host.succeeded ? device->output : "");
@@ -209,7 +246,8 @@ private:
 };
 
 // NVIDIA's libraries are left out: the run worker loads those that the device calls for.
-Result<> link(const NvccJob& job, const std::vector<UnitBuilder>& builders, const BuildFolder& folder, NvccBuild& build) {
+Result<> link(const NvccJob& job, const std::vector<UnitBuilder>& builders, const BuildFolder& folder,
+              NvccBuild& build) {
     Command parts;
     for (const UnitBuilder& builder : builders)
         parts = parts + builder.parts();
@@ -229,7 +267,9 @@ Result<> link(const NvccJob& job, const std::vector<UnitBuilder>& builders, cons
         parts.emplace_back("-lcudadevrt");
     }
     WB_TRY(file, SharedBytes::create(0));
-    WB_TRY(result, BuildFolder::run(Command{findHostCompiler(), "-shared", "-Wl,-Bsymbolic,-z,lazy", "-o", file.path()} + hostFlagsOf(job) + parts));
+    WB_TRY(result,
+           BuildFolder::run(Command{findHostCompiler(), "-shared", "-Wl,-Bsymbolic,-z,lazy", "-o", file.path()} +
+                            hostFlagsOf(job) + parts));
     if (!result.succeeded) {
         build.linkLog = result.output;
         return {};
@@ -241,7 +281,8 @@ Result<> link(const NvccJob& job, const std::vector<UnitBuilder>& builders, cons
 } // namespace
 
 bool isCudaSource(const Source& source) {
-    return !isOneOf(Path(source.path).extension().native(), ".c .cc .cpp .cxx") || contains(source.text, "<<<") || contains(source.text, "__global__");
+    return !isOneOf(Path(source.path).extension().native(), ".c .cc .cpp .cxx") || contains(source.text, "<<<") ||
+           contains(source.text, "__global__");
 }
 
 Result<NvccBuild> buildWithNvcc(const NvccJob& job) {
@@ -265,7 +306,8 @@ Result<NvccBuild> buildWithNvcc(const NvccJob& job) {
         WB_TRY(unit, future.get());
         build.units.push_back(std::move(unit));
     }
-    if (job.links && std::ranges::all_of(build.units, [](const NvccBuild::Unit& unit) { return unit.output.succeeded; }))
+    if (job.links &&
+        std::ranges::all_of(build.units, [](const NvccBuild::Unit& unit) { return unit.output.succeeded; }))
         WB_CHECK(link(job, builders, folders[job.sources[0].path], build));
     return build;
 }

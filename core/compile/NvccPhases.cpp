@@ -11,7 +11,7 @@
 
 namespace wb {
 namespace {
-constexpr size_t mostBuildsKept = 32;
+constexpr size_t mostBuildsKept = 64;
 
 // nvcc quotes with " alone.
 Command wordsOf(std::string_view line) {
@@ -73,8 +73,8 @@ Result<NvccPhases> NvccPhases::of(Command command) {
                 words[0] = Path(folder) / words[0];
         *phase = std::move(words);
     }
-    for (const Command* phase : {&phases.hostPreprocessor, &phases.hostFrontEnd, &phases.devicePreprocessor, &phases.deviceCompiler,
-                                 &phases.assembler, &phases.packer, &phases.hostCompiler})
+    for (const Command* phase : {&phases.hostPreprocessor, &phases.hostFrontEnd, &phases.devicePreprocessor,
+                                 &phases.deviceCompiler, &phases.assembler, &phases.packer, &phases.hostCompiler})
         if (phase->empty())
             return fail(ErrorCode::Unavailable, "{} works in steps that Warpbench does not know.", command[0]);
     setenv("NVVMIR_LIBRARY_DIR", variables["NVVMIR_LIBRARY_DIR"].c_str(), 1); // cicc finds libdevice by it
@@ -99,7 +99,8 @@ Result<BuildFolder> BuildFolder::open(const std::string& identity) {
     const bool isNew = std::filesystem::create_directories(folder.m_path, error);
     folder.m_lock = Descriptor(::open(folder.m_path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     if (!folder.m_lock || flock(folder.m_lock.number(), LOCK_EX) != 0)
-        return fail(ErrorCode::Unavailable, "Cannot build in {}: {}.", folder.m_path.string(), error ? error.message() : systemError());
+        return fail(ErrorCode::Unavailable, "Cannot build in {}: {}.", folder.m_path.string(),
+                    error ? error.message() : systemError());
     std::filesystem::last_write_time(folder.m_path, std::filesystem::file_time_type::clock::now(), error);
     if (isNew)
         removeOldestFolders(cache, mostBuildsKept);
@@ -114,7 +115,8 @@ Result<ProcessResult> BuildFolder::run(const Command& command) {
     return result;
 }
 
-Result<ProcessResult> BuildFolder::runCached(const std::string& phase, const Command& command, const std::vector<Path>& inputs) const {
+Result<ProcessResult> BuildFolder::runCached(const std::string& phase, const Command& command,
+                                             const std::vector<Path>& inputs) const {
     std::string key = fmt::format("{:x}", std::hash<std::string>()(joined(command, " ") + stampOf(command[0])));
     for (const Path& input : inputs)
         key += fmt::format(" {:x}", std::hash<std::string>()(readFile(input, limits::textDataBytes).value_or("")));

@@ -31,7 +31,8 @@ public:
 
     const Path& path() const { return m_path; }
     /// Runs the command, unless it has succeeded before on the same inputs. Then its earlier messages are returned.
-    Result<ProcessResult> runCached(const std::string& phase, const Command& command, const std::vector<Path>& inputs) const;
+    Result<ProcessResult> runCached(const std::string& phase, const Command& command,
+                                    const std::vector<Path>& inputs) const;
     /// At most as many run at once as there are cores.
     static Result<ProcessResult> run(const Command& command);
 

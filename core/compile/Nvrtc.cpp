@@ -108,7 +108,7 @@ std::string Nvrtc::objectionTo(const CompileOptions& options) const {
     return {};
 }
 
-Result<const Nvrtc*> Nvrtc::choose(const CompileOptions& options) {
+Result<const Nvrtc*> Nvrtc::choose(const CompileOptions& options, bool needsNvcc) {
     static std::vector<Toolkit> toolkits;
     std::vector<std::string> objections;
     for (const bool searchAgain : {false, true}) { // one may have been fetched since
@@ -116,6 +116,8 @@ Result<const Nvrtc*> Nvrtc::choose(const CompileOptions& options) {
             toolkits = findToolkits();
         objections.clear();
         for (const Toolkit& toolkit : toolkits) {
+            if (needsNvcc && toolkit.nvcc.empty())
+                continue;
             const auto nvrtc = load(toolkit);
             objections.push_back(nvrtc ? (*nvrtc)->objectionTo(options)
                                        : fmt::format("{} does not load: {}", toolkit.library, nvrtc.error().message));

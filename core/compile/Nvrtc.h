@@ -21,7 +21,7 @@ public:
     /// Each library is loaded once, and stays.
     static Result<const Nvrtc*> load(const Toolkit& toolkit);
     /// The first toolkit that supports the architecture and whose code the driver can load.
-    static Result<const Nvrtc*> choose(const CompileOptions& options);
+    static Result<const Nvrtc*> choose(const CompileOptions& options, bool needsNvcc = false);
 
     const Toolkit& toolkit() const { return m_toolkit; }
     int version() const { return m_version; } ///< 13000 for 13.0.

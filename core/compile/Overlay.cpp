@@ -17,7 +17,8 @@ Result<> buildOverlay(const Path& root, const std::vector<Source>& files) {
     }
     for (const Path& folder : folders)
         for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored))
-            fs::create_symlink(entry.path(), root / entry.path().relative_path(), ignored); // what is there already stays
+            fs::create_symlink(entry.path(), root / entry.path().relative_path(),
+                               ignored); // what is there already stays
     return {};
 }
 } // namespace wb

@@ -22,9 +22,9 @@ std::vector<std::string> precompiledHeaderFlags(const std::vector<std::string>& 
     // Only the standard headers, which nobody edits. And -I could put another file in their place.
     const auto isStandard = [](const std::string& name) {
         return !contains(name, ".") ||
-               isOneOf(
-                   name,
-                   "stdio.h stdlib.h string.h math.h time.h assert.h stdint.h float.h limits.h unistd.h sys/time.h cuda.h cuda_runtime.h cuda_runtime_api.h cuda_fp16.h cuda_bf16.h cublas_v2.h curand_kernel.h");
+               isOneOf(name,
+                       "stdio.h stdlib.h string.h math.h time.h assert.h stdint.h float.h limits.h unistd.h sys/time.h "
+                       "cuda.h cuda_runtime.h cuda_runtime_api.h cuda_fp16.h cuda_bf16.h cublas_v2.h curand_kernel.h");
     };
     if (contains(command[0], "clang") ||
         std::ranges::count_if(command, [](const std::string& word) { return word.starts_with("-I"); }) > 1)

@@ -58,16 +58,20 @@ std::string doubtAbout(const CompileRequest& request, const HostHalf& half) {
 std::optional<Finding> restoreRemovedProperties(const Translation& translation, CompileOptions& options) {
     constexpr std::string_view removed = "clockRate memoryClockRate deviceOverlap kernelExecTimeoutEnabled computeMode";
     for (const UserFile& file : translation.files()) {
-        const Tokens code = containsToken(file.code, "cudaDeviceProp") && options.toolkitVersion >= 13000 ? Tokens(file.code) : Tokens();
+        const Tokens code = containsToken(file.code, "cudaDeviceProp") && options.toolkitVersion >= 13000
+                                ? Tokens(file.code)
+                                : Tokens();
         for (size_t at = 1; at < code.size(); ++at) {
             if (!isOneOf(code[at - 1].text, ". ->") || !isOneOf(code[at].text, removed))
                 continue;
-            options.defines.push_back("hostNumaMultinodeIpcSupported=hostNumaMultinodeIpcSupported," + replaced(removed, " ", ","));
+            options.defines.push_back("hostNumaMultinodeIpcSupported=hostNumaMultinodeIpcSupported," +
+                                      replaced(removed, " ", ","));
             options.defines.emplace_back("cudaGetDeviceProperties=warpbenchGetDeviceProperties");
             return Finding{.id = FindingId::RemovedRuntimeCall,
                            .severity = Severity::Note,
                            .location = translation.locationAt(file, code[at].offset),
-                           .message = fmt::format("cudaDeviceProp::{} works here, but no longer with nvcc.", code[at].text),
+                           .message =
+                               fmt::format("cudaDeviceProp::{} works here, but no longer with nvcc.", code[at].text),
                            .topic = "removed-property",
                            .facts = {{"name", std::string(code[at].text)}}};
         }
@@ -81,9 +85,11 @@ void Compiler::startHost(const HostHalf& half, CompileOptions options, const Nvr
     options.driverVersion = options.toolkitVersion = 0;
     options.openFiles.clear();
     auto& latest = m_latestHost;
-    if (half.files == latest.half.files && options == latest.options && &nvrtc == latest.nvrtc && (latest.pending.valid() || latest.build.library))
+    if (half.files == latest.half.files && options == latest.options && &nvrtc == latest.nvrtc &&
+        (latest.pending.valid() || latest.build.library))
         return;
-    latest = {half, options, &nvrtc, std::async(std::launch::async, buildHost, half, options, nvrtc.toolkit()), std::move(latest.build)};
+    latest = {half, options, &nvrtc, std::async(std::launch::async, buildHost, half, options, nvrtc.toolkit()),
+              std::move(latest.build)};
 }
 
 void Compiler::startHostEarly(const Source& source, const CompileOptions& options) {
@@ -95,14 +101,16 @@ void Compiler::startHostEarly(const Source& source, const CompileOptions& option
         startHost(half, options, **nvrtc);
 }
 
-void Compiler::compileQuickly(const CompileRequest& request, const ParsedSource& source, const HostHalf& half, const Nvrtc& nvrtc, Compilation& compilation) {
+void Compiler::compileQuickly(const CompileRequest& request, const ParsedSource& source, const HostHalf& half,
+                              const Nvrtc& nvrtc, Compilation& compilation) {
     const Translation& translation = source.translation;
     DeviceCompilation device(m_builds, nvrtc, request, source);
     std::vector<DeviceVariable> variables = deviceVariablesOf(translation);
     startHost(half, request.options, nvrtc);
     if (m_latestHost.pending.valid()) {
         // Meanwhile, the device half is built for the kernels that are likely to be wanted. If they are, it is done.
-        std::vector<Stub> likely = m_latestHost.build.library ? stubsIn(m_latestHost.build, translation) : std::vector<Stub>();
+        std::vector<Stub> likely =
+            m_latestHost.build.library ? stubsIn(m_latestHost.build, translation) : std::vector<Stub>();
         if (likely.empty())
             for (const KernelChoice& kernel : choicesOf(translation))
                 likely.push_back({kernel});
@@ -125,12 +133,15 @@ void Compiler::compileQuickly(const CompileRequest& request, const ParsedSource&
     CompiledProgram program{.library = host.library, .imports = host.file.imports, .calls = callSitesIn(source)};
     for (const Stub& stub : stubs) {
         const std::string symbol = symbolOf(stub.choice.expression);
-        program.kernels.push_back({.compiled = {signatureInProgram(source, stub.choice, request.options), symbol, resourcesOf(output, symbol)},
+        program.kernels.push_back({.compiled = {signatureInProgram(source, stub.choice, request.options), symbol,
+                                                resourcesOf(output, symbol)},
                                    .stubOffset = stub.symbol->offset,
                                    .stubBytes = stub.symbol->bytes});
     }
     for (DeviceVariable& variable : variables) {
-        const auto shadow = std::ranges::find(host.file.symbols, variable.name, [](const HostSymbol& symbol) { return nameAndParameters(demangled(symbol.name)).first; });
+        const auto shadow = std::ranges::find(host.file.symbols, variable.name, [](const HostSymbol& symbol) {
+            return nameAndParameters(demangled(symbol.name)).first;
+        });
         if (shadow == host.file.symbols.end())
             continue;
         variable.symbol = symbolOf("&" + variable.name);
@@ -141,9 +152,11 @@ void Compiler::compileQuickly(const CompileRequest& request, const ParsedSource&
     compilation.program = std::move(program);
 }
 
-Result<> Compiler::compileProgram(CompileRequest request, const ParsedSource& source, const Nvrtc& nvrtc, Compilation& compilation) {
+Result<> Compiler::compileProgram(CompileRequest request, const ParsedSource& source, const Nvrtc& nvrtc,
+                                  Compilation& compilation) {
     if (findHostCompiler().empty()) {
-        compilation.findings = {{.id = FindingId::NoHostCompiler, .message = "This file has a main(), and no C++ compiler was found to build it."}};
+        compilation.findings = {{.id = FindingId::NoHostCompiler,
+                                 .message = "This file has a main(), and no C++ compiler was found to build it."}};
         return {};
     }
     const std::optional<Finding> leniency = restoreRemovedProperties(source.translation, request.options);
@@ -152,14 +165,16 @@ Result<> Compiler::compileProgram(CompileRequest request, const ParsedSource& so
     if (doubt.empty())
         compileQuickly(request, source, half, nvrtc, compilation);
     if (!compilation.program && !isPlainSlip(compilation.findings)) {
-        if (!nvrtc.toolkit().nvcc.empty()) {
-            WB_CHECK(compileWithNvcc(request, source, nvrtc, compilation));
+        if (const auto withNvcc = Nvrtc::choose(request.options, true)) {
+            WB_CHECK(compileWithNvcc(request, source, **withNvcc, compilation));
         } else {
-            compilation.findings.push_back({.id = FindingId::NoNvcc,
-                                            .severity = doubt.empty() ? Severity::Note : Severity::Error,
-                                            .message = doubt.empty() ? "nvcc might accept this program, but none was found."
-                                                                     : fmt::format("This program needs nvcc, because {}. None was found.", doubt)});
-}
+            compilation.findings.push_back(
+                {.id = FindingId::NoNvcc,
+                 .severity = doubt.empty() ? Severity::Note : Severity::Error,
+                 .message = doubt.empty()
+                                ? "nvcc might accept this program, but none was found."
+                                : fmt::format("This program needs nvcc, because {}. None was found.", doubt)});
+        }
     }
     if (leniency)
         compilation.findings.push_back(*leniency);

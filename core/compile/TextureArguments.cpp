@@ -8,7 +8,8 @@
 namespace wb {
 namespace {
 struct Use {
-    std::optional<std::pair<uint32_t, uint64_t>> parameter; ///< And the offset in it, if the handle comes straight from one.
+    std::optional<std::pair<uint32_t, uint64_t>>
+        parameter; ///< And the offset in it, if the handle comes straight from one.
     TextureView view;
     Scalar channel = Scalar::F32;
     size_t channels = 1;
@@ -16,7 +17,8 @@ struct Use {
 
 TextureGeometry geometryOf(const std::vector<std::string_view>& modifiers) {
     using enum TextureGeometry;
-    static const std::map<std::string_view, TextureGeometry> geometries{{"2d", Plane}, {"3d", Volume}, {"a1d", Lines}, {"a2d", Planes}, {"cube", Cube}, {"acube", Cubes}};
+    static const std::map<std::string_view, TextureGeometry> geometries{
+        {"2d", Plane}, {"3d", Volume}, {"a1d", Lines}, {"a2d", Planes}, {"cube", Cube}, {"acube", Cubes}};
     for (const std::string_view modifier : modifiers)
         if (const auto found = geometries.find(modifier); found != geometries.end())
             return found->second;
@@ -53,7 +55,8 @@ private:
 
     std::optional<std::pair<uint32_t, uint64_t>> parameterBehind(std::string_view handle) const {
         const auto definition = m_definitions.find(handle);
-        if (!m_function.isKernel || definition == m_definitions.end() || !definition->second->opcode.starts_with("ld.param"))
+        if (!m_function.isKernel || definition == m_definitions.end() ||
+            !definition->second->opcode.starts_with("ld.param"))
             return std::nullopt;
         const ptx::Operand& source = definition->second->operands.back();
         for (uint32_t index = 0; index < m_function.parameters.size(); ++index)
@@ -64,7 +67,8 @@ private:
 
     // A surface holds bare bits. They are floats if the kernel has any.
     Scalar channelOfSurface(std::string_view type) const {
-        const bool hasFloats = std::ranges::any_of(m_function.body, [](const ptx::Statement& statement) { return statement.opcode.ends_with(".f32"); });
+        const bool hasFloats = std::ranges::any_of(
+            m_function.body, [](const ptx::Statement& statement) { return statement.opcode.ends_with(".f32"); });
         return type == "b8" ? Scalar::U8 : type == "b16" ? Scalar::U16 : hasFloats ? Scalar::F32 : Scalar::I32;
     }
 
@@ -104,9 +108,12 @@ Sampling samplingInHostCode(const Translation& translation) {
             if (file.code[at] == "normalizedCoords" && file.code[at + 1] == "=")
                 normalizations.insert(!isOneOf(file.code[at + 2].text, "0 false"));
         }
-    Sampling sampling{.filtersLinearly = words.contains("cudaFilterModeLinear") && !words.contains("cudaFilterModePoint"),
+    Sampling sampling{.filtersLinearly =
+                          words.contains("cudaFilterModeLinear") && !words.contains("cudaFilterModePoint"),
                       .normalizesCoordinates = normalizations == std::set{true}};
-    for (const auto& [name, mode] : {std::pair("cudaAddressModeWrap", AddressMode::Wrap), {"cudaAddressModeMirror", AddressMode::Mirror}, {"cudaAddressModeBorder", AddressMode::Border}})
+    for (const auto& [name, mode] : {std::pair("cudaAddressModeWrap", AddressMode::Wrap),
+                                     {"cudaAddressModeMirror", AddressMode::Mirror},
+                                     {"cudaAddressModeBorder", AddressMode::Border}})
         if (words.contains(name) && !words.contains("cudaAddressModeClamp"))
             sampling.addressModes.fill(mode);
     return sampling;
@@ -116,14 +123,17 @@ ElementType texelOf(Scalar channel, size_t channels) {
     ElementType texel = ElementType::of(channel);
     if (channels == 1)
         return texel;
-    texel = {.name = fmt::format("{}{}", replaced(texel.name, "unsigned ", "u"), channels), .bytes = uint32_t(texel.bytes * channels)};
+    texel = {.name = fmt::format("{}{}", replaced(texel.name, "unsigned ", "u"), channels),
+             .bytes = uint32_t(texel.bytes * channels),
+             .fields = {}};
     for (size_t index = 0; index < channels; ++index)
         texel.fields.push_back({std::string(1, "xyzw"[index]), channel, uint32_t(index * bytesOf(channel))});
     return texel;
 }
 } // namespace
 
-void addTextures(std::string_view ptx, const std::string& symbol, const Translation& translation, Signature& signature) {
+void addTextures(std::string_view ptx, const std::string& symbol, const Translation& translation,
+                 Signature& signature) {
     if (!contains(ptx, "\ttex.") && !contains(ptx, "\ttld4.") && !contains(ptx, "\tsu"))
         return;
     const Result<ptx::Module> module = ptx::parse(ptx);
@@ -135,7 +145,8 @@ void addTextures(std::string_view ptx, const std::string& symbol, const Translat
         const std::optional<std::pair<uint32_t, uint64_t>> place(std::in_place, argument.parameter, argument.offset);
         const bool isTraced = std::ranges::count(uses, place, &Use::parameter) > 0;
         const bool isSurface = contains(argument.declaration, "SurfaceObject");
-        if (argument.kind != Argument::Kind::Scalar || !(isTraced || isSurface || contains(argument.declaration, "TextureObject")))
+        if (argument.kind != Argument::Kind::Scalar ||
+            !(isTraced || isSurface || contains(argument.declaration, "TextureObject")))
             continue;
         std::optional<Use> widest;
         for (const Use& use : uses)

@@ -68,7 +68,8 @@ std::string nvccFor(const Path& library, const Path& root) {
 
 std::vector<std::string> libraryFoldersFor(const Path& library) {
     const Path prefix = library.parent_path().parent_path();
-    const std::vector<Path> folders = prefix.filename() == "cuda_nvrtc" ? filesMatching(prefix.parent_path(), "*/lib") : std::vector{library.parent_path()};
+    const std::vector<Path> folders = prefix.filename() == "cuda_nvrtc" ? filesMatching(prefix.parent_path(), "*/lib")
+                                                                        : std::vector{library.parent_path()};
     return {folders.begin(), folders.end()};
 }
 
@@ -88,16 +89,17 @@ std::vector<Toolkit> findToolkits() {
     std::vector<Toolkit> toolkits;
     std::set<Path> seen;
     for (const Root& root : rootsToSearch())
-        for (const Path& found :
-             filesMatching(root.folder, "{targets/*/lib,lib64,lib,lib/*-linux-gnu,{.,lib/python3*/{site,dist}-packages}/"
-                                   "nvidia/{cu[0-9]*,cuda_nvrtc}/lib}/libnvrtc.so.[0-9][0-9]")) {
+        for (const Path& found : filesMatching(
+                 root.folder, "{targets/*/lib,lib64,lib,lib/*-linux-gnu,{.,lib/python3*/{site,dist}-packages}/"
+                              "nvidia/{cu[0-9]*,cuda_nvrtc}/lib}/libnvrtc.so.[0-9][0-9]")) {
             std::error_code broken;
             const Path library = std::filesystem::canonical(found, broken);
             const int major = parseNumber<int>(found.extension().string().substr(1)).value_or(0);
             if (broken || major < oldestMajor || !seen.insert(library).second)
                 continue;
             const std::vector<std::string> headers = headersFor(library, root.folder);
-            toolkits.push_back({library, major, root.origin, headers, headerVersionIn(headers), nvccFor(library, root.folder), libraryFoldersFor(library)});
+            toolkits.push_back({library, major, root.origin, headers, headerVersionIn(headers),
+                                nvccFor(library, root.folder), libraryFoldersFor(library)});
         }
     // Without headers of its own version, an NVRTC compiles plain kernels only.
     std::ranges::stable_partition(toolkits,

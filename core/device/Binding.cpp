@@ -27,7 +27,9 @@ Result<> bindBuffers(BoundCall& launch, Device& device) {
         const bool isVariable = !binding.symbol.empty();
         if (isVariable && binding.formerAddress == 0)
             continue;
-        WB_TRY(address, isVariable ? device.addressOf(binding.symbol) : binding.texture ? device.placeTexture(binding.buffer, *binding.texture) : device.place(binding.buffer, binding.inputId));
+        WB_TRY(address, isVariable        ? device.addressOf(binding.symbol)
+                        : binding.texture ? device.placeTexture(binding.buffer, *binding.texture)
+                                          : device.place(binding.buffer, binding.inputId));
         if (binding.formerAddress != 0)
             moves[binding.formerAddress] = {binding.buffer.bytes.size(), address};
         else

@@ -12,7 +12,7 @@ struct Binding {
     uint64_t inputId = 0; ///< See Device::place.
     /// If it is a copy of what lay here in another process, every pointer to that place is redirected:
     DeviceAddress formerAddress = 0;
-    bool mayHoldPointers = false; ///< those in the parameters, and those in such buffers.
+    bool mayHoldPointers = false;       ///< those in the parameters, and those in such buffers.
     std::optional<TextureView> texture; ///< Then the parameter gets a handle, not an address.
 };
 

@@ -57,6 +57,7 @@ struct LaunchOutcome {
     std::vector<Footprint> footprints;
     uint64_t accesses = 0;       ///< Of a trial, lane by lane: a measure of its work that is the same on every machine.
     uint64_t finishedBlocks = 0; ///< Simulator.
+    bool hasOverflowedHalf = false; ///< Simulator.
     Answer answer;
 };
 

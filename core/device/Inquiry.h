@@ -15,6 +15,7 @@ struct Inquiry {
         None,
         Costs,
         Traffic,
+        NonFinite,
         Writes, ///< To `element` of `buffer`.
         Path,   ///< Of `thread`.
         /// These give a number for each element of `buffer`.
@@ -73,11 +74,22 @@ struct Event {
     std::vector<SharedSnapshot> sharedArrays;
 };
 
+/// An operation that made an infinity of finite numbers, or a NaN of numbers.
+struct Birth {
+    Location location;
+    ThreadId thread;
+    std::string operation; ///< "div"
+    std::vector<double> operands;
+    Scalar type = Scalar::F32;
+    bool isNan = false;
+};
+
 struct Answer {
     std::vector<LineCost> lines;
     std::vector<Event> events;
     uint64_t omittedEvents = 0; ///< Past the limit. For Writes they lie just before the last event.
     std::optional<Buffer> map;
     std::vector<Traffic> traffic;
+    std::vector<Birth> births; ///< The first of each kind.
 };
 } // namespace wb

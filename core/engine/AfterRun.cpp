@@ -3,6 +3,35 @@
 #include "core/support/Text.h"
 
 namespace wb {
+namespace {
+// A GPU leaves NaN in what was not written.
+template <typename Bits>
+bool hasFullExponent(const Buffer& buffer, Bits exponent) {
+    constexpr size_t chunk = 4096;
+    const std::span words(reinterpret_cast<const Bits*>(buffer.bytes.data()), buffer.bytes.size() / sizeof(Bits));
+    const size_t wordsPerElement = buffer.type.bytes / sizeof(Bits);
+    for (size_t begin = 0; begin < words.size(); begin += chunk) {
+        const std::span part = words.subspan(begin, std::min(chunk, words.size() - begin));
+        if (std::ranges::count_if(part, [=](Bits word) { return (word & exponent) == exponent; }) == 0)
+            continue;
+        for (size_t at = 0; at < part.size(); ++at)
+            if ((part[at] & exponent) == exponent && buffer.isWritten((begin + at) / wordsPerElement))
+                return true;
+    }
+    return false;
+}
+
+bool holdsNonFinite(const Buffer& buffer) {
+    switch (buffer.type.isUniform() ? buffer.type.fields[0].scalar : Scalar::U8) {
+    case Scalar::F16: return hasFullExponent<uint16_t>(buffer, 0x7c00);
+    case Scalar::BF16: return hasFullExponent<uint16_t>(buffer, 0x7f80);
+    case Scalar::F32: return hasFullExponent<uint32_t>(buffer, 0x7f80'0000);
+    case Scalar::F64: return hasFullExponent<uint64_t>(buffer, 0x7ff0'0000'0000'0000);
+    default: return false;
+    }
+}
+} // namespace
+
 Findings findUnwritten(const std::vector<Buffer>& buffers) {
     Findings findings;
     for (const Buffer& buffer : buffers) {
@@ -27,9 +56,17 @@ Findings findUnwritten(const std::vector<Buffer>& buffers) {
     return findings;
 }
 
+bool hasNonFiniteOutput(const std::vector<Buffer>& buffers, const Launch& launch) {
+    return std::ranges::any_of(launch.buffers, [&](const BufferRecipe& recipe) {
+        const auto buffer = std::ranges::find(buffers, recipe.name, &Buffer::name);
+        return !recipe.isConst && buffer != buffers.end() && holdsNonFinite(*buffer);
+    });
+}
+
 namespace {
 bool dependsOnLaunch(const Finding& finding) {
-    return isAnyOf(finding.id, FindingId::OutOfBounds, FindingId::UnwrittenOutput, FindingId::UninitializedRead,
+    return finding.topic != "uninitialized-variable" &&
+           isAnyOf(finding.id, FindingId::OutOfBounds, FindingId::UnwrittenOutput, FindingId::UninitializedRead,
                    FindingId::Assert, FindingId::Timeout, FindingId::Race, FindingId::WarpMask, FindingId::Misaligned,
                    FindingId::HostPointer, FindingId::GpuFault, FindingId::Trap, FindingId::BarrierDivergence,
                    FindingId::InvalidLaunch);

@@ -8,6 +8,11 @@ namespace {
 constexpr int oldestDriver = 12000;
 constexpr int oldestArchitectureOf13 = 75;
 
+bool needsSeries12(const GpuSurvey& survey) {
+    const auto isOld = [](const DeviceInfo& gpu) { return gpu.architecture < oldestArchitectureOf13; };
+    return !survey.gpus.empty() && (survey.driverVersion < 13000 || std::ranges::all_of(survey.gpus, isOld));
+}
+
 void chooseToolkit(Diagnosis& diagnosis, Engine& engine) {
     diagnosis.toolkits =
         engine
@@ -43,6 +48,23 @@ void checkHeaders(Diagnosis& diagnosis) {
              fmt::format("NVRTC {} has {} beside it, so cuda_fp16.h, cooperative groups and CUB cannot be included.",
                          formatCudaVersion(used.version), found)});
 }
+
+const ToolkitReport* toolkitWithNvcc(const Diagnosis& diagnosis) {
+    const auto found = std::ranges::find_if(diagnosis.toolkits, [](const ToolkitReport& report) {
+        return report.objection.empty() && !report.toolkit.nvcc.empty();
+    });
+    return found != diagnosis.toolkits.end() ? &*found : nullptr;
+}
+
+void checkNvcc(Diagnosis& diagnosis) {
+    if (toolkitWithNvcc(diagnosis))
+        return;
+    diagnosis.findings.push_back({.id = FindingId::NoNvcc,
+                                  .severity = Severity::Note,
+                                  .message = "No nvcc was found. Kernels and plain programs run without it."});
+    if (diagnosis.seriesToFetch == 0 && !needsSeries12(diagnosis.survey)) // NVIDIA's wheels of series 12 have no nvcc
+        diagnosis.seriesToFetch = 13;
+}
 } // namespace
 
 Diagnosis diagnose(Engine& engine) {
@@ -51,6 +73,11 @@ Diagnosis diagnose(Engine& engine) {
     diagnosis.device = chooseDevice("auto", "", survey).value();
     diagnosis.hostCompiler = findHostCompiler();
     chooseToolkit(diagnosis, engine);
+    for (GpuSurvey rest = survey; !diagnosis.usedToolkit && rest.gpus.size() > 1;) {
+        rest.gpus.erase(rest.gpus.begin());
+        diagnosis.device = chooseDevice("auto", "", rest).value();
+        chooseToolkit(diagnosis, engine);
+    }
     if (survey.gpus.empty())
         diagnosis.findings.push_back(
             {.id = survey.cause,
@@ -58,11 +85,9 @@ Diagnosis diagnose(Engine& engine) {
              .message = fmt::format("Kernels run on the simulator, because {}.", survey.problem)});
 
     if (!diagnosis.usedToolkit) {
-        const bool needs12 = !survey.gpus.empty() &&
-                             (survey.driverVersion < 13000 || survey.gpus[0].architecture < oldestArchitectureOf13);
         diagnosis.seriesToFetch =
             !survey.gpus.empty() && survey.driverVersion < oldestDriver && !diagnosis.toolkits.empty() ? 0
-            : needs12                                                                                  ? 12
+            : needsSeries12(survey)                                                                    ? 12
                                                                                                        : 13;
         if (!survey.gpus.empty() && !diagnosis.toolkits.empty()) {
             diagnosis.findings.push_back(mismatchWith(survey.gpus[0], survey.driverVersion, diagnosis.toolkits));
@@ -71,10 +96,12 @@ Diagnosis diagnose(Engine& engine) {
             chooseToolkit(diagnosis, engine);
         }
     }
-    if (diagnosis.usedToolkit)
+    if (diagnosis.usedToolkit) {
         checkHeaders(diagnosis);
-    else
+        checkNvcc(diagnosis);
+    } else {
         diagnosis.findings.push_back({.id = FindingId::NoCompiler, .message = "No usable NVRTC was found."});
+    }
     if (diagnosis.hostCompiler.empty())
         diagnosis.findings.push_back(
             {.id = FindingId::NoHostCompiler, .severity = Severity::Note, .message = "No C++ compiler was found."});
@@ -98,6 +125,8 @@ std::vector<std::pair<std::string, std::string>> Diagnosis::facts() const {
         lines.emplace_back("NVRTC " + formatCudaVersion(found.version),
                            fmt::format("{} ({}). {}.", found.toolkit.library, found.toolkit.origin, verdict));
     }
+    const ToolkitReport* withNvcc = toolkitWithNvcc(*this);
+    lines.emplace_back("nvcc", withNvcc ? withNvcc->toolkit.nvcc : "none");
     lines.emplace_back("C++ compiler", hostCompiler.empty() ? "none" : hostCompiler);
     lines.emplace_back("Runs on", device.title() + ". " + device.reason);
     return lines;

@@ -133,7 +133,7 @@ Result<> Engine::advance(const Request& request, const Supervision& supervision,
     }
     const auto began = LatestPlan::Time::clock::now();
     m_compiler.prepare(headStartFor(request)); // it works while the driver starts
-    const GpuSurvey gpus = mayUseGpu(request.device) ? survey() : GpuSurvey();
+    GpuSurvey gpus = mayUseGpu(request.device) ? survey() : GpuSurvey();
     WB_TRY(choice, chooseDevice(request.device, request.architecture, gpus));
     report.device = choice;
     if (request.goal != Request::Goal::Check && request.executable.empty())
@@ -141,10 +141,12 @@ Result<> Engine::advance(const Request& request, const Supervision& supervision,
     if (request.goal != Request::Goal::Check && !mayBeProgram(request) && request.launch.grid.empty())
         m_trialRunner.prepare(PrepareRequest{simulatorInfo(choice.device.architecture)});
     WB_CHECK(compile(request, supervision.stop, report));
-    if (request.device == "auto" && choice.device.isGpu() && report.compilation.nvrtcVersion == 0 && request.executable.empty()) {
-        const GpuSurvey none{.problem = fmt::format("no NVRTC here suits the {} and its driver (see the set-up check)",
-                                                    choice.device.name)};
-        report = {.device = chooseDevice("auto", request.architecture, none).value()};
+    while (request.device == "auto" && report.device.device.isGpu() && report.compilation.nvrtcVersion == 0 &&
+           request.executable.empty()) {
+        const DeviceInfo unusable = report.device.device;
+        std::erase_if(gpus.gpus, [&](const DeviceInfo& gpu) { return gpu.architecture == unusable.architecture; });
+        gpus.problem = fmt::format("no NVRTC here suits the {} and its driver (see the set-up check)", unusable.name);
+        report = {.device = chooseDevice("auto", request.architecture, gpus).value()};
         WB_CHECK(compile(request, supervision.stop, report));
     }
     if (request.goal == Request::Goal::Check || hasErrors(report.findings))
@@ -182,7 +184,9 @@ Result<> Engine::compile(const Request& request, const std::stop_token& stop, Re
         job.source.text = repaired.text;
         report.findings.push_back(repairedFinding(repaired, job.source.path));
     }
-    WB_TRY(compilation, m_compiler.call<Compilation>(job, {stop, mayBeProgram(request) ? limits::programBuildTime : limits::compileTime, compileGrace}));
+    WB_TRY(compilation,
+           m_compiler.call<Compilation>(
+               job, {stop, mayBeProgram(request) ? limits::programBuildTime : limits::compileTime, compileGrace}));
     append(report.findings, std::exchange(compilation.findings, {}));
     report.compilation = std::move(compilation);
     report.compileMs = stopwatch.milliseconds();

@@ -82,6 +82,10 @@ Result<> Engine::run(const Request& request, const Supervision& supervision, Rep
     Findings findings = reply->outcome.findings;
     if (reply->outcome.completed && !hasErrors(findings))
         append(findings, findUnwritten(report.buffers));
+    if (request.options.checks && reply->outcome.completed && !hasErrors(findings)) {
+        report.hasNonFiniteOutput = hasNonFiniteOutput(report.buffers, report.launch);
+        report.hasOverflowedHalf = reply->outcome.hasOverflowedHalf;
+    }
     weighGuesses(findings, request.launch, report.inferred);
     for (Finding& finding : findings)
         if (finding.location.line == 0 && finding.id != FindingId::LaunchNeeded)

@@ -14,15 +14,17 @@ Result<> Engine::runProgram(const Request& request, const Supervision& supervisi
     ProgramOutput output(supervision.onOutput, request.keepsAllOutput);
     CompiledProgram& program = report.compilation.program.value();
     const ModuleImage& image = report.compilation.image;
-    ProgramRequest job{.device = report.device.device,
-                       .image = program.route == CompiledProgram::Route::Quick ? image : ModuleImage{.userFiles = image.userFiles},
-                       .program = program,
-                       .arguments = {request.executable.empty() ? Path(request.source.path).stem() : request.executable},
-                       .folder = request.workingFolder.empty() ? request.dataFolder : request.workingFolder,
-                       .options = request.options,
-                       .streams = {(supervision.input ? *supervision.input : noInput).programsEnd(), output.programsEnd(false), output.programsEnd(true)},
-                       .arena = report.arena,
-                       .snapshots = request.snapshots};
+    ProgramRequest job{
+        .device = report.device.device,
+        .image = program.route == CompiledProgram::Route::Quick ? image : ModuleImage{.userFiles = image.userFiles},
+        .program = program,
+        .arguments = {request.executable.empty() ? Path(request.source.path).stem() : request.executable},
+        .folder = request.workingFolder.empty() ? request.dataFolder : request.workingFolder,
+        .options = request.options,
+        .streams = {(supervision.input ? *supervision.input : noInput).programsEnd(), output.programsEnd(false),
+                    output.programsEnd(true)},
+        .arena = report.arena,
+        .snapshots = request.snapshots};
     job.arguments.insert(job.arguments.end(), request.programArguments.begin(), request.programArguments.end());
     Worker::Patience patience{.stop = supervision.stop, .role = "program"};
     if (request.options.timeoutSeconds > 0) // a little longer, so that an endless kernel is reported on its own line
@@ -47,7 +49,8 @@ Result<> Engine::runProgram(const Request& request, const Supervision& supervisi
         report.findings.push_back(
             {.id = FindingId::OutputCapped,
              .severity = Severity::Note,
-             .message = fmt::format("The output was cut off after {}.", readableBytes(std::max(report.output.size(), report.errorOutput.size())))});
+             .message = fmt::format("The output was cut off after {}.",
+                                    readableBytes(std::max(report.output.size(), report.errorOutput.size())))});
     if (!reply && reply.error().code == ErrorCode::TimedOut)
         report.findings.push_back(
             {.id = FindingId::Timeout,

@@ -16,8 +16,8 @@ uint32_t elementBytesOf(const Report& run, const std::string& kernel, const std:
 Result<LaunchSpec> launchAlone(const Report& run, size_t index, const Path& folder) {
     const Timeline::Step& step = run.timeline.steps.at(index);
     const auto listOf = [](Dim3 extent) { return replaced(formatExtent(extent), " ×", ","); };
-    LaunchSpec launch{step.launch.kernel, listOf(step.launch.call.geometry.grid), listOf(step.launch.call.geometry.block),
-                      std::to_string(step.launch.call.geometry.sharedBytes)};
+    LaunchSpec launch{step.launch.kernel, listOf(step.launch.call.geometry.grid),
+                      listOf(step.launch.call.geometry.block), std::to_string(step.launch.call.geometry.sharedBytes)};
     std::error_code ignored; // saving will say so
     std::filesystem::create_directories(folder, ignored);
     std::filesystem::permissions(folder, std::filesystem::perms::owner_all, ignored);

@@ -26,7 +26,8 @@ void ProgramInput::close() const {
     shutdown(m_ends[0].number(), SHUT_WR);
 }
 
-ProgramOutput::ProgramOutput(OutputHandler handler, bool passesAll) : m_handler(std::move(handler)), m_passesAll(passesAll) {
+ProgramOutput::ProgramOutput(OutputHandler handler, bool passesAll)
+    : m_handler(std::move(handler)), m_passesAll(passesAll) {
     for (size_t stream = 0; stream < 2; ++stream) {
         const auto ends = connectedPair();
         m_ownEnds[stream] = ends[0];

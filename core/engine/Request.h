@@ -37,7 +37,7 @@ struct Request {
     Path executable;               ///< A binary to run in place of the source.
     std::vector<std::string> programArguments;
     bool keepsAllOutput = false; ///< A terminal or a file can take any amount, and a window cannot.
-    Path workingFolder; ///< By default `dataFolder`.
+    Path workingFolder;          ///< By default `dataFolder`.
     Snapshots snapshots = Snapshots::None;
 };
 
@@ -82,16 +82,20 @@ struct Report {
     std::string errorOutput;
     int exitStatus = 0;
     Timeline timeline;
-    SharedBytes arena; ///< The contents that the timeline refers to.
+    SharedBytes arena;                        ///< The contents that the timeline refers to.
     std::optional<LaunchInProgram> inProgram; ///< If this stands for one launch of a program.
     bool hasRun = false;
     bool isDeviceLost = false; ///< A kernel was cut short on a GPU, which leaves neither buffers nor a time.
-    double kernelMs = 0;       ///< Simulator time is wall time, with the checks.
+    bool hasNonFiniteOutput = false;
+    bool hasOverflowedHalf = false;
+    double kernelMs = 0; ///< Simulator time is wall time, with the checks.
     double compileMs = 0;
 
     bool isOk() const { return !hasErrors(findings) && launch.errors.empty(); }
     /// "12 µs on the GPU" or "3 ms of simulator time", so that one is never taken for the other.
     std::string timeText(double milliseconds) const {
+        if (!isDeviceLost && device.device.isGpu() && timeline.launches > Timeline::mostTimedOnGpu)
+            return fmt::format("{} on the GPU for the first {}", readableTime(milliseconds), Timeline::mostTimedOnGpu);
         return isDeviceLost
                    ? "cut short on the GPU"
                    : readableTime(milliseconds) + (device.device.isGpu() ? " on the GPU" : " of simulator time");

@@ -35,7 +35,8 @@ uint64_t likelyWidth(std::span<const Timeline::Step> steps, uint32_t allocation,
     return 0;
 }
 } // namespace
-std::optional<Buffer> Timeline::bufferOf(const Snapshot& change, const SharedBytes& arena, uint64_t skippedBytes) const {
+std::optional<Buffer> Timeline::bufferOf(const Snapshot& change, const SharedBytes& arena,
+                                         uint64_t skippedBytes) const {
     const Allocation& allocation = allocations.at(change.allocation);
     if (change.offset > arena.size() || allocation.bytes > arena.size() - change.offset ||
         skippedBytes > allocation.bytes)

@@ -90,18 +90,24 @@ std::optional<Catalogue::Match> Catalogue::match(Source source, std::string_view
     std::vector<int> found;
     patterns.all.Match({text.data(), text.size()}, &found);
     std::ranges::sort(found);
+    std::optional<Match> best;
+    size_t longest = 0;
     for (const int index : found) {
         const auto& [entry, pattern] = patterns.list[size_t(index)];
         std::vector<re2::StringPiece> groups(size_t(pattern.NumberOfCapturingGroups() + 1));
         if (!pattern.Match({text.data(), text.size()}, 0, text.size(), RE2::UNANCHORED, groups.data(),
-                           int(groups.size())))
+                           int(groups.size())) ||
+            (best && groups[0].size() <= longest))
             continue;
         Match match{entry, {}};
         for (const auto& [name, group] : pattern.NamedCapturingGroups())
             match.facts[name] = std::string(groups[size_t(group)]);
-        return match;
+        if (source != Source::Log)
+            return match;
+        best = match; // a library's message holds the runtime's, and says more
+        longest = groups[0].size();
     }
-    return std::nullopt;
+    return best;
 }
 
 std::string withFacts(std::string_view text, const Facts& facts) {
@@ -159,6 +165,8 @@ Findings explainLog(std::string_view log) {
         for (const auto source : {Catalogue::Source::Compiler, Catalogue::Source::CompilerFallback})
             if (!match && (contains(line, "error") || contains(line, "warning") || contains(line, "fatal")))
                 match = catalogue.match(source, line);
+        if (match && !contains(text, match->entry->setting("needs")))
+            match = catalogue.match(Catalogue::Source::Compiler, line);
         if (match && seen.insert(match->entry->topic).second)
             findings.push_back({.id = FindingId::Log,
                                 .location = {"", int(index) + 1, 0},

@@ -28,7 +28,7 @@
     ROW(Leniency, "leniency")                                                                                          \
     ROW(NoKernel, "no-kernel")                                                                                         \
     ROW(UnsupportedParameter, "unsupported-parameter")                                                                 \
-    ROW(NoNvcc, "no-nvcc")                                                                     \
+    ROW(NoNvcc, "no-nvcc")                                                                                             \
     ROW(InvalidLaunch, "invalid-launch")                                                                               \
     ROW(LaunchNeeded, "launch-needed")                                                                                 \
     ROW(LaunchAssumption, "launch-assumption")                                                                         \
@@ -52,11 +52,11 @@
     ROW(Mismatch, "mismatch")                                                                                          \
     ROW(ApiError, "api-error")                                                                                         \
     ROW(RemovedRuntimeCall, "removed-runtime-call")                                                                    \
-    ROW(MissingSynchronization, "missing-synchronization") \
-    ROW(AliasedArguments, "aliased-arguments") \
-    ROW(WideFill, "wide-fill") \
-    ROW(NotFinite, "not-finite") \
-    ROW(NotChecked, "not-checked") \
+    ROW(MissingSynchronization, "missing-synchronization")                                                             \
+    ROW(AliasedArguments, "aliased-arguments")                                                                         \
+    ROW(WideFill, "wide-fill")                                                                                         \
+    ROW(NotFinite, "not-finite")                                                                                       \
+    ROW(NotChecked, "not-checked")                                                                                     \
     ROW(HostCrash, "host-crash")                                                                                       \
     ROW(HostUndefined, "host-undefined")                                                                               \
     ROW(ExitStatus, "exit-status")

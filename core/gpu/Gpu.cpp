@@ -61,7 +61,9 @@ public:
         return m_placements.place(buffer, inputId);
     }
 
-    Result<DeviceAddress> placeTexture(const Buffer& buffer, const TextureView& view) override { return m_textures.place(buffer, view); }
+    Result<DeviceAddress> placeTexture(const Buffer& buffer, const TextureView& view) override {
+        return m_textures.place(buffer, view);
+    }
 
     Result<> placeVariable(const std::string& symbol, const Buffer& buffer, bool overwrite) override {
         DeviceAddress address = 0;
@@ -105,8 +107,13 @@ public:
                       transfersPerSecond * attribute(busBitsAttribute) / 8};
     }
 
-    Result<std::vector<Buffer>> readBack() override { return m_textures.readBack().and_then([&] { return m_placements.readBack(); }); }
-    void releaseAll() override { m_textures.releaseAll(); m_isLost = m_isLost || !m_placements.releaseAll(); }
+    Result<std::vector<Buffer>> readBack() override {
+        return m_textures.readBack().and_then([&] { return m_placements.readBack(); });
+    }
+    void releaseAll() override {
+        m_textures.releaseAll();
+        m_isLost = m_isLost || !m_placements.releaseAll();
+    }
 
     Result<DeviceAddress> addressOf(const std::string& symbol) override {
         DeviceAddress address = 0;
@@ -134,8 +141,11 @@ private:
         const std::unique_ptr<void, Driver::Status (*)(Driver::Handle)> owner(state, m_driver.endLink);
         void* linked = nullptr;
         size_t bytes = 0;
-        WB_CHECK(m_driver.check(m_driver.linkData(state, cubinInput, image.cubin.data(), image.cubin.size(), "", 0, nullptr, nullptr), doing));
-        WB_CHECK(m_driver.check(m_driver.linkFile(state, libraryInput, image.deviceRuntime.c_str(), 0, nullptr, nullptr), doing));
+        WB_CHECK(m_driver.check(
+            m_driver.linkData(state, cubinInput, image.cubin.data(), image.cubin.size(), "", 0, nullptr, nullptr),
+            doing));
+        WB_CHECK(m_driver.check(
+            m_driver.linkFile(state, libraryInput, image.deviceRuntime.c_str(), 0, nullptr, nullptr), doing));
         WB_CHECK(m_driver.check(m_driver.completeLink(state, &linked, &bytes), doing));
         return m_driver.check(m_driver.loadModule(&m_module, linked), "load the compiled code");
     }

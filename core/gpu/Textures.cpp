@@ -27,7 +27,8 @@ CUDA_ARRAY3D_DESCRIPTOR arrayFor(const Texture& texture, const TextureView& view
             .Depth = geometry == Line || geometry == Plane ? 0 : depth,
             .Format = formatOf(texture.channel),
             .NumChannels = texture.channels,
-            .Flags = (isLayered ? CUDA_ARRAY3D_LAYERED : 0U) | (geometry == Cube || geometry == Cubes ? CUDA_ARRAY3D_CUBEMAP : 0U) |
+            .Flags = (isLayered ? CUDA_ARRAY3D_LAYERED : 0U) |
+                     (geometry == Cube || geometry == Cubes ? CUDA_ARRAY3D_CUBEMAP : 0U) |
                      (view.isSurface ? CUDA_ARRAY3D_SURFACE_LDST : 0U)};
 }
 
@@ -45,7 +46,8 @@ CUDA_TEXTURE_DESC descriptionOf(const Sampling& sampling) {
 Result<DeviceAddress> Textures::place(const Buffer& buffer, const TextureView& view) {
     WB_TRY(texture, textureOver(buffer, view, 0));
     const std::string doing = "make a texture of " + buffer.name;
-    Placed& placed = m_placed.emplace_back(Placed{.buffer = buffer, .layout = texture.levels[0], .isSurface = view.isSurface});
+    Placed& placed =
+        m_placed.emplace_back(Placed{.buffer = buffer, .layout = texture.levels[0], .isSurface = view.isSurface});
     CUDA_RESOURCE_DESC resource{};
     if (view.geometry == TextureGeometry::Memory) {
         WB_CHECK(m_driver.check(m_driver.allocate(&placed.memory, buffer.bytes.size()), doing));

@@ -110,13 +110,15 @@ private:
             m_result.hasHoles |= double(use->storedBytes) < leastDensity * m_shareRun * double(use->endBytes);
         Filling filling =
             fillingFor(m_problem, m_result.draft, buffer,
-                       shape.extents.size() > 1 && reached <= mostSteeringElements && (isMeasured || buffer.texture), m_result.footprints);
+                       shape.extents.size() > 1 && reached <= mostSteeringElements && (isMeasured || buffer.texture),
+                       m_result.footprints);
         filling.contents.extents = shape.extents;
         if (buffer.texture && filling.contents.samplingModes.empty())
             filling.contents.samplingModes = modesOf(buffer.texture->sampling);
-        const char* why = buffer.texture ? "Any size suits a texture, so it has that of the launch." : shape.fit == Fit::Stated ? "The host code gives its size."
-                          : isMeasured             ? "Its size is how far a trial run reached."
-                                                   : "A trial run did not show its size.";
+        const char* why = buffer.texture             ? "Any size suits a texture, so it has that of the launch."
+                          : shape.fit == Fit::Stated ? "The host code gives its size."
+                          : isMeasured               ? "Its size is how far a trial run reached."
+                                                     : "A trial run did not show its size.";
         m_result.shapes[buffer.name] = shape;
         m_result.buffers[buffer.name] = {filling.contents.text(), std::string(trimmed(filling.reason + " " + why))};
     }

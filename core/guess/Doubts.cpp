@@ -64,7 +64,7 @@ Names doubtfulData(const Problem& problem, bool followsPointer) {
         if (argument.texture && argument.texture->isSurface && !problem.isGiven(argument.name))
             buffers.push_back(argument.name); // nothing states its size
         else if (!problem.isGiven(argument.name) && holdsIntegers &&
-            (isListed(problem.hints().steeringBuffers, argument.name) || isUnknown))
+                 (isListed(problem.hints().steeringBuffers, argument.name) || isUnknown))
             buffers.push_back(argument.name);
     }
     return buffers;

@@ -258,7 +258,8 @@ ShapeFitter::Extents ShapeFitter::shapeOfTexture(TextureGeometry geometry) {
     const std::string width = extentOn(0, "256");
     const std::string height = extentOn(1, valueOf(width) <= 512 ? width : "64");
     switch (geometry) {
-    case Memory: return m_draft.sizes.size() > 1 || m_problem.hints().rank() > 1 ? Extents{height, width} : Extents{width};
+    case Memory:
+        return m_draft.sizes.size() > 1 || m_problem.hints().rank() > 1 ? Extents{height, width} : Extents{width};
     case Line: return {width};
     case Plane: return {height, width};
     case Lines: return {"4", width};
@@ -267,7 +268,8 @@ ShapeFitter::Extents ShapeFitter::shapeOfTexture(TextureGeometry geometry) {
     case Cubes: return {geometry == Cube ? "6" : "12", width, width};
     case Volume: break;
     }
-    return m_draft.sizes.size() > 2 || m_problem.hints().rank() > 2 ? Extents{extentOn(2, "16"), height, width} : Extents{"32", "32", "32"};
+    return m_draft.sizes.size() > 2 || m_problem.hints().rank() > 2 ? Extents{extentOn(2, "16"), height, width}
+                                                                    : Extents{"32", "32", "32"};
 }
 
 std::vector<std::string> ShapeFitter::likelyShape(const Argument& buffer) {

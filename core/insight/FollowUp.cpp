@@ -2,6 +2,7 @@
 
 #include "core/engine/AfterRun.h"
 #include "core/explain/Catalogue.h"
+#include "core/insight/NonFinite.h"
 #include "core/insight/ProgramLaunches.h"
 #include "core/support/Stopwatch.h"
 #include "core/support/Text.h"
@@ -64,11 +65,11 @@ public:
         if (!m_run.compilation.isProgram)
             checkKernel();
         const std::vector<Timeline::Step>& steps = m_run.timeline.steps;
-        auto left = size_t(std::ranges::count_if(steps, [](const Timeline::Step& step) { return step.launch.isForChecking; }));
+        auto left =
+            size_t(std::ranges::count_if(steps, [](const Timeline::Step& step) { return step.launch.isForChecking; }));
         for (const Timeline::Step& step : steps)
             if (step.launch.isForChecking)
                 checkCaptured(step, left--);
-        explain(m_result.findings);
         m_result.account = account();
         return m_result;
     }
@@ -149,13 +150,22 @@ private:
 };
 } // namespace
 
-bool needsFollowUp(const Report& run) {
+bool needsChecks(const Report& run) {
     return run.hasRun && run.device.device.isGpu() && run.request.options.checks &&
            (run.compilation.isProgram ? run.timeline.launches > 0
                                       : std::ranges::count(run.findings, FindingId::InvalidLaunch, &Finding::id) == 0);
 }
 
+bool needsFollowUp(const Report& run) {
+    return needsChecks(run) || run.hasNonFiniteOutput || run.hasOverflowedHalf;
+}
+
 FollowUp followUp(Replayer& replayer, const Report& run, double budgetSeconds, const Supervision& supervision) {
-    return Checker(replayer, run, budgetSeconds, supervision).check();
+    FollowUp result = needsChecks(run) ? Checker(replayer, run, budgetSeconds, supervision).check()
+                                       : FollowUp{.findings = run.findings};
+    if ((run.hasNonFiniteOutput || run.hasOverflowedHalf) && !hasErrors(result.findings))
+        append(result.findings, explainNonFinite(replayer, run, budgetSeconds, supervision));
+    explain(result.findings);
+    return result;
 }
 } // namespace wb

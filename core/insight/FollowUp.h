@@ -10,6 +10,9 @@ struct FollowUp {
     std::string account; ///< How much was checked, in a sentence.
 };
 
+/// It ran on a GPU, and the simulator is to check it.
+bool needsChecks(const Report& run);
+/// That, or there is a NaN or an infinity to trace.
 bool needsFollowUp(const Report& run);
 /// The checks end after about `budgetSeconds`. The search for a fault that the GPU reported may take longer.
 FollowUp followUp(Replayer& replayer, const Report& run, double budgetSeconds, const Supervision& supervision);

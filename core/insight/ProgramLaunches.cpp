@@ -99,14 +99,20 @@ Result<BoundCall> boundCallOf(const CapturedLaunch& launch, const Report& progra
         const Timeline::Allocation& allocation = program.timeline.allocations[index];
         Buffer buffer = program.timeline.bufferOf(before, program.arena).value();
         if (buffer.bytes.size() != allocation.bytes) // its type leaves some bytes over
-            buffer = {.name = buffer.name, .type = ElementType::of(Scalar::U8), .shape = {allocation.bytes}, .bytes = program.arena.slice(before.offset, allocation.bytes)};
+            buffer = {.name = buffer.name,
+                      .type = ElementType::of(Scalar::U8),
+                      .shape = {allocation.bytes},
+                      .bytes = program.arena.slice(before.offset, allocation.bytes)};
         WB_TRY(copy, buffer.bytes.copy());
         buffer.bytes = copy;
         if (before.isUnwritten) {
             WB_TRY(written, SharedBytes::create(buffer.count()));
             buffer.written = written;
         }
-        bound.bindings.push_back({.buffer = buffer, .symbol = allocation.symbol, .formerAddress = allocation.address, .mayHoldPointers = !before.isUnwritten});
+        bound.bindings.push_back({.buffer = buffer,
+                                  .symbol = allocation.symbol,
+                                  .formerAddress = allocation.address,
+                                  .mayHoldPointers = !before.isUnwritten});
     }
     return bound;
 }

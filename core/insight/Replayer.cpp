@@ -8,8 +8,9 @@ namespace {
 Result<BoundCall> launchOf(const Report& run, const LaunchOptions& options) {
     if (!run.compilation.kernel)
         return badInput("This needs a single launch. Choose one in the Timeline and open it alone.");
-    WB_TRY(launch,
-           run.inProgram ? boundCallOf(run.inProgram->program->timeline.steps[run.inProgram->step].launch, *run.inProgram->program) : boundCallOf(*run.compilation.kernel, run.launch, run.inputs));
+    WB_TRY(launch, run.inProgram ? boundCallOf(run.inProgram->program->timeline.steps[run.inProgram->step].launch,
+                                               *run.inProgram->program)
+                                 : boundCallOf(*run.compilation.kernel, run.launch, run.inputs));
     launch.call.options = options;
     return launch;
 }
@@ -31,7 +32,8 @@ std::string obstacleIn(const LaunchOutcome& outcome) {
 
 bool followsStoredPointers(const LaunchOutcome& outcome) {
     return std::ranges::any_of(outcome.findings, [](const Finding& finding) {
-        return finding.id == FindingId::HostPointer || isOneOf(finding.topic, "wild-pointer bad-texture") || (finding.id == FindingId::Trap && finding.topic.empty());
+        return finding.id == FindingId::HostPointer || isOneOf(finding.topic, "wild-pointer bad-texture") ||
+               (finding.id == FindingId::Trap && finding.topic.empty());
     });
 }
 

@@ -31,7 +31,8 @@ Result<Contents> Contents::parse(std::string_view text) {
             contents.extents.emplace_back(extent);
         text = trimmed(text.substr(0, open));
     }
-    for (std::string_view mode = text.substr(0, text.find('(')); isOneOf(mode, samplingWords) && unwrap(text, mode); mode = text.substr(0, text.find('(')))
+    for (std::string_view mode = text.substr(0, text.find('(')); isOneOf(mode, samplingWords) && unwrap(text, mode);
+         mode = text.substr(0, text.find('(')))
         contents.samplingModes.emplace_back(mode);
     contents.reading.loss = unwrap(text, "cast") ? Loss::Allow : Loss::Refuse;
     for (size_t channels = 0; channels < channelNames.size(); ++channels)
@@ -77,7 +78,8 @@ Sampling Contents::applyTo(Sampling sampling) const {
         else if (isOneOf(mode, "normalized unnormalized"))
             sampling.normalizesCoordinates = mode == "normalized";
         else
-            sampling.addressModes.fill(AddressMode(std::ranges::find(addressModeNames, mode) - addressModeNames.begin()));
+            sampling.addressModes.fill(
+                AddressMode(std::ranges::find(addressModeNames, mode) - addressModeNames.begin()));
     }
     return sampling;
 }

@@ -85,7 +85,8 @@ void LaunchFile::select(const std::string& kernel, bool inherit) {
 }
 
 bool LaunchFile::isBlank() const {
-    return !hasSettings(selected) && selected.defines.empty() && selected.flags.empty() && selected.sources.empty() && selected.includeFolders.empty() && others.empty();
+    return !hasSettings(selected) && selected.defines.empty() && selected.flags.empty() && selected.sources.empty() &&
+           selected.includeFolders.empty() && others.empty();
 }
 
 Path launchPathFor(const Path& source) {

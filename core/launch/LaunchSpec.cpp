@@ -73,8 +73,8 @@ std::vector<std::string> programArgumentsOf(const LaunchSpec& launch) {
 }
 
 Result<> checkCompilerFlag(std::string_view flag) {
-    constexpr std::string_view allowed =
-        "use_fast_math fmad ftz prec-div prec-sqrt maxrregcount std restrict extra-device-vectorization O0 O1 O2 O3 rdc default-stream";
+    constexpr std::string_view allowed = "use_fast_math fmad ftz prec-div prec-sqrt maxrregcount std restrict "
+                                         "extra-device-vectorization O0 O1 O2 O3 rdc default-stream";
     const std::string_view setting = flag.substr(std::min(flag.find_first_not_of('-'), flag.size()));
     const bool isPlain = std::ranges::all_of(setting, [](char character) {
         return isWordCharacter(character) || contains("=+-", {&character, 1});

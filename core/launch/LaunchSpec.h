@@ -13,8 +13,8 @@ struct LaunchSpec {
     std::string shared;
     std::map<std::string, std::string> arguments;
     std::vector<std::string> defines;
-    std::vector<std::string> flags; ///< For the compiler.
-    std::vector<std::string> sources;        ///< The other files of a program. These paths start beside the source.
+    std::vector<std::string> flags;   ///< For the compiler.
+    std::vector<std::string> sources; ///< The other files of a program. These paths start beside the source.
     std::vector<std::string> includeFolders;
 
     /// By the keys of `field` below, or by an argument's name.

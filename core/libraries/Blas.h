@@ -7,7 +7,13 @@
 
 /// cuBLAS on the simulator. Its enumerations are plain integers here, so that building needs none of its headers.
 namespace wb::libraries {
-enum BlasStatus : int { BlasSuccess = 0, BlasNotInitialized = 1, BlasInvalidValue = 7, BlasMappingError = 11, BlasExecutionFailed = 13 };
+enum BlasStatus : int {
+    BlasSuccess = 0,
+    BlasNotInitialized = 1,
+    BlasInvalidValue = 7,
+    BlasMappingError = 11,
+    BlasExecutionFailed = 13
+};
 enum Transposition : int { Plain, Transposed, Conjugated };
 
 struct BlasHandle {

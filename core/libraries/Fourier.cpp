@@ -9,7 +9,14 @@ using program::Call;
 
 namespace {
 using Complex = std::complex<double>;
-enum FftStatus : int { FftSuccess = 0, InvalidPlan = 1, InvalidType = 3, InvalidValue = 4, ExecutionFailed = 6, InvalidSize = 8 };
+enum FftStatus : int {
+    FftSuccess = 0,
+    InvalidPlan = 1,
+    InvalidType = 3,
+    InvalidValue = 4,
+    ExecutionFailed = 6,
+    InvalidSize = 8
+};
 enum FftType : int { R2C = 0x2a, C2R = 0x2c, C2C = 0x29, D2Z = 0x6a, Z2D = 0x6c, Z2Z = 0x69 };
 constexpr int forward = -1;
 constexpr int inverse = 1;
@@ -50,7 +57,9 @@ struct Side {
     }
 
     Complex load(const std::byte* bytes) const {
-        const auto part = [&](size_t index) { return scalarBytes == 4 ? loadAs<float>(bytes + 4 * index) : loadAs<double>(bytes + 8 * index); };
+        const auto part = [&](size_t index) {
+            return scalarBytes == 4 ? loadAs<float>(bytes + 4 * index) : loadAs<double>(bytes + 8 * index);
+        };
         return {part(0), isReal ? 0 : part(1)};
     }
 
@@ -80,7 +89,8 @@ Side sideOf(const Plan& plan, bool isOutput, bool isInPlace) {
     return side;
 }
 
-void transformAxis(Eigen::FFT<double>& fft, std::vector<Complex>& values, const Shape& extents, size_t axis, int direction) {
+void transformAxis(Eigen::FFT<double>& fft, std::vector<Complex>& values, const Shape& extents, size_t axis,
+                   int direction) {
     const uint64_t length = extents[axis];
     const uint64_t step = countOf(Shape(extents.begin() + ptrdiff_t(axis) + 1, extents.end()));
     std::vector<Complex> line(length);
@@ -102,7 +112,9 @@ void transform(const Plan& plan, const Side& input, const Side& output, int dire
     Eigen::FFT<double> fft;
     fft.SetFlag(Eigen::FFT<double>::Unscaled);
     const uint64_t width = plan.extents.back();
-    const auto placeOf = [&](const Side& side, uint64_t index) { return index / side.extents.back() * width + index % side.extents.back(); };
+    const auto placeOf = [&](const Side& side, uint64_t index) {
+        return index / side.extents.back() * width + index % side.extents.back();
+    };
     for (uint64_t item = 0; item < plan.batch; ++item) {
         std::vector<Complex> values(countOf(plan.extents));
         for (uint64_t index = 0, count = countOf(input.extents); index < count; ++index)
@@ -135,11 +147,14 @@ FftStatus execute(const Call& call, int handle, FftType type, const void* from, 
         return refuse(call, InvalidValue, "the plan is for another type of transform, or the direction is none");
     const Side input = sideOf(plan, false, from == to);
     const Side output = sideOf(plan, true, from == to);
-    const auto bytesOf = [&](const Side& side) { return side.offsetOf(plan.batch - 1, countOf(side.extents) - 1) + side.elementBytes(); };
-    const bool isSubmitted = submit(call, plan.stream,
-                                    {{.name = "the input", .start = from, .rowBytes = bytesOf(input)},
-                                     {.name = "the output", .start = to, .rowBytes = bytesOf(output), .isRead = false, .isWritten = true}},
-                                    [=](const Views& views) { transform(plan, input, output, direction, views); });
+    const auto bytesOf = [&](const Side& side) {
+        return side.offsetOf(plan.batch - 1, countOf(side.extents) - 1) + side.elementBytes();
+    };
+    const bool isSubmitted =
+        submit(call, plan.stream,
+               {{.name = "the input", .start = from, .rowBytes = bytesOf(input)},
+                {.name = "the output", .start = to, .rowBytes = bytesOf(output), .isRead = false, .isWritten = true}},
+               [=](const Views& views) { transform(plan, input, output, direction, views); });
     return isSubmitted ? FftSuccess : ExecutionFailed;
 }
 
@@ -150,7 +165,10 @@ FftStatus make(const Call& call, int handle, std::span<const int> extents, FftTy
         return refuse(call, InvalidSize, "a size is below 1, or there are more than 3 dimensions");
     if (std::ranges::count(std::array{R2C, C2R, C2C, D2Z, Z2D, Z2Z}, type) == 0)
         return refuse(call, InvalidType, "the type of transform is none");
-    plans[handle] = {.type = type, .extents = {extents.begin(), extents.end()}, .batch = uint64_t(batch), .stream = plans[handle].stream};
+    plans[handle] = {.type = type,
+                     .extents = {extents.begin(), extents.end()},
+                     .batch = uint64_t(batch),
+                     .stream = plans[handle].stream};
     if (workBytes)
         *workBytes = 0;
     return FftSuccess;
@@ -182,17 +200,25 @@ FftStatus cufftSetStream(int plan, cudaStream_t stream) {
     return FftSuccess;
 }
 
-FftStatus cufftMakePlan1d(int plan, int width, FftType type, int batch, size_t* workBytes) { return make(Call(), plan, std::array{width}, type, batch, workBytes); }
-FftStatus cufftMakePlan2d(int plan, int height, int width, FftType type, size_t* workBytes) { return make(Call(), plan, std::array{height, width}, type, 1, workBytes); }
-FftStatus cufftMakePlan3d(int plan, int depth, int height, int width, FftType type, size_t* workBytes) { return make(Call(), plan, std::array{depth, height, width}, type, 1, workBytes); }
+FftStatus cufftMakePlan1d(int plan, int width, FftType type, int batch, size_t* workBytes) {
+    return make(Call(), plan, std::array{width}, type, batch, workBytes);
+}
+FftStatus cufftMakePlan2d(int plan, int height, int width, FftType type, size_t* workBytes) {
+    return make(Call(), plan, std::array{height, width}, type, 1, workBytes);
+}
+FftStatus cufftMakePlan3d(int plan, int depth, int height, int width, FftType type, size_t* workBytes) {
+    return make(Call(), plan, std::array{depth, height, width}, type, 1, workBytes);
+}
 
-FftStatus cufftMakePlanMany(int plan, int rank, const int* extents, const int* inputEmbedding, int inputStride, int inputDistance, const int* outputEmbedding, int outputStride,
-                            int outputDistance, FftType type, int batch, size_t* workBytes) {
+FftStatus cufftMakePlanMany(int plan, int rank, const int* extents, const int* inputEmbedding, int inputStride,
+                            int inputDistance, const int* outputEmbedding, int outputStride, int outputDistance,
+                            FftType type, int batch, size_t* workBytes) {
     const Call call;
     const FftStatus status = make(call, plan, {extents, size_t(std::max(rank, 0))}, type, batch, workBytes);
     if (status == FftSuccess && inputEmbedding && outputEmbedding)
-        plans[plan].placements = {Placement{{inputEmbedding, inputEmbedding + rank}, uint64_t(inputStride), uint64_t(inputDistance)},
-                                  Placement{{outputEmbedding, outputEmbedding + rank}, uint64_t(outputStride), uint64_t(outputDistance)}};
+        plans[plan].placements = {
+            Placement{{inputEmbedding, inputEmbedding + rank}, uint64_t(inputStride), uint64_t(inputDistance)},
+            Placement{{outputEmbedding, outputEmbedding + rank}, uint64_t(outputStride), uint64_t(outputDistance)}};
     return status;
 }
 
@@ -211,16 +237,30 @@ FftStatus cufftPlan3d(int* plan, int depth, int height, int width, FftType type)
     return cufftMakePlan3d(*plan, depth, height, width, type, nullptr);
 }
 
-FftStatus cufftPlanMany(int* plan, int rank, const int* extents, const int* inputEmbedding, int inputStride, int inputDistance, const int* outputEmbedding, int outputStride,
-                        int outputDistance, FftType type, int batch) {
+FftStatus cufftPlanMany(int* plan, int rank, const int* extents, const int* inputEmbedding, int inputStride,
+                        int inputDistance, const int* outputEmbedding, int outputStride, int outputDistance,
+                        FftType type, int batch) {
     cufftCreate(plan);
-    return cufftMakePlanMany(*plan, rank, extents, inputEmbedding, inputStride, inputDistance, outputEmbedding, outputStride, outputDistance, type, batch, nullptr);
+    return cufftMakePlanMany(*plan, rank, extents, inputEmbedding, inputStride, inputDistance, outputEmbedding,
+                             outputStride, outputDistance, type, batch, nullptr);
 }
 
-FftStatus cufftExecC2C(int plan, void* from, void* to, int direction) { return execute(Call(), plan, C2C, from, to, direction); }
-FftStatus cufftExecZ2Z(int plan, void* from, void* to, int direction) { return execute(Call(), plan, Z2Z, from, to, direction); }
-FftStatus cufftExecR2C(int plan, void* from, void* to) { return execute(Call(), plan, R2C, from, to, forward); }
-FftStatus cufftExecD2Z(int plan, void* from, void* to) { return execute(Call(), plan, D2Z, from, to, forward); }
-FftStatus cufftExecC2R(int plan, void* from, void* to) { return execute(Call(), plan, C2R, from, to, inverse); }
-FftStatus cufftExecZ2D(int plan, void* from, void* to) { return execute(Call(), plan, Z2D, from, to, inverse); }
+FftStatus cufftExecC2C(int plan, void* from, void* to, int direction) {
+    return execute(Call(), plan, C2C, from, to, direction);
+}
+FftStatus cufftExecZ2Z(int plan, void* from, void* to, int direction) {
+    return execute(Call(), plan, Z2Z, from, to, direction);
+}
+FftStatus cufftExecR2C(int plan, void* from, void* to) {
+    return execute(Call(), plan, R2C, from, to, forward);
+}
+FftStatus cufftExecD2Z(int plan, void* from, void* to) {
+    return execute(Call(), plan, D2Z, from, to, forward);
+}
+FftStatus cufftExecC2R(int plan, void* from, void* to) {
+    return execute(Call(), plan, C2R, from, to, inverse);
+}
+FftStatus cufftExecZ2D(int plan, void* from, void* to) {
+    return execute(Call(), plan, Z2D, from, to, inverse);
+}
 }

@@ -13,22 +13,28 @@ std::string nameOf(const Call& call) {
 std::optional<Finding> objectionTo(Runtime& runtime, const std::string& function, const Operand& operand) {
     const Block* block = runtime.memory.find(operand.start);
     if (!block)
-        return Finding{.id = FindingId::HostPointer, .message = fmt::format("{} was given a pointer as {} that is not in device memory.", function, operand.name)};
+        return Finding{.id = FindingId::HostPointer,
+                       .message = fmt::format("{} was given a pointer as {} that is not in device memory.", function,
+                                              operand.name)};
     const std::string& name = runtime.memory.nameOf(*block);
     if (block->freedAt)
         return Finding{.id = FindingId::UseAfterFree,
-                       .message = fmt::format("{} was given {} as {}, but it was freed on line {}.", function, name, operand.name, block->freedAt->line)};
+                       .message = fmt::format("{} was given {} as {}, but it was freed on line {}.", function, name,
+                                              operand.name, block->freedAt->line)};
     const uint64_t left = block->address + block->bytes - reinterpret_cast<DeviceAddress>(operand.start);
     if (operand.spanBytes() > left)
         return Finding{.id = FindingId::OutOfBounds,
-                       .message = fmt::format("{} needs {} bytes as {}, but {} has only {} from there on.", function, operand.spanBytes(), operand.name, name, left),
+                       .message = fmt::format("{} needs {} bytes as {}, but {} has only {} from there on.", function,
+                                              operand.spanBytes(), operand.name, name, left),
                        .topic = "library-operand-too-small"};
     return std::nullopt;
 }
 
-bool areUsable(Runtime& runtime, const std::string& function, const Location& location, const std::vector<Operand>& operands) {
+bool areUsable(Runtime& runtime, const std::string& function, const Location& location,
+               const std::vector<Operand>& operands) {
     for (const Operand& operand : operands)
-        if (std::optional<Finding> objection = operand.spanBytes() > 0 ? objectionTo(runtime, function, operand) : std::nullopt) {
+        if (std::optional<Finding> objection =
+                operand.spanBytes() > 0 ? objectionTo(runtime, function, operand) : std::nullopt) {
             objection->location = location;
             runtime.report(*objection);
             return false;
@@ -49,10 +55,12 @@ void perform(Runtime& runtime, const std::string& function, const Site& site, co
         if (bytes == 0)
             continue;
         Block& block = *runtime.memory.find(address);
-        if (operand.isRead && runtime.request.options.checks && runtime.simulator->unwrittenBytes(address, bytes) == bytes)
+        if (operand.isRead && runtime.request.options.checks &&
+            runtime.simulator->unwrittenBytes(address, bytes) == bytes)
             runtime.report({.id = FindingId::UninitializedRead,
                             .location = site.location,
-                            .message = fmt::format("{} read {} as {} before anything had written it.", function, runtime.memory.nameOf(block), operand.name),
+                            .message = fmt::format("{} read {} as {} before anything had written it.", function,
+                                                   runtime.memory.nameOf(block), operand.name),
                             .facts = {{"name", runtime.memory.nameOf(block)}}});
         touches.push_back({.allocation = block.address,
                            .begin = address - block.address,
@@ -69,18 +77,22 @@ void perform(Runtime& runtime, const std::string& function, const Site& site, co
     work(views);
     for (Block* block : changed)
         Memory::markChanged(*block);
-    runtime.memory.record({.kind = Timeline::Step::Kind::Copy, .location = site.location, .text = function}, changed, runtime.memory.keepsStepFrom(site));
+    runtime.memory.record({.kind = Timeline::Step::Kind::Copy, .location = site.location, .text = function}, changed,
+                          runtime.memory.keepsStepFrom(site));
 }
 } // namespace
 
-bool submit(const Call& call, cudaStream_t stream, std::vector<Operand> operands, std::function<void(const Views&)> work, bool waits) {
+bool submit(const Call& call, cudaStream_t stream, std::vector<Operand> operands,
+            std::function<void(const Views&)> work, bool waits) {
     const std::string function = nameOf(call);
     if (!areUsable(*call, function, call.location(), operands))
         return false;
-    auto run = [&runtime = *call, function, &site = call.site(), operands = std::move(operands), work = std::move(work)](std::vector<Touch>& touches) {
+    auto run = [&runtime = *call, function, &site = call.site(), operands = std::move(operands),
+                work = std::move(work)](std::vector<Touch>& touches) {
         perform(runtime, function, site, operands, work, touches);
     };
-    return call.submit(stream, {.subject = function, .perform = std::move(run)}, cudaGraphNodeTypeKernel, waits) == cudaSuccess;
+    return call.submit(stream, {.subject = function, .perform = std::move(run)}, cudaGraphNodeTypeKernel, waits) ==
+           cudaSuccess;
 }
 
 void reportRefusal(const Call& call, const std::string& reason) {

@@ -19,7 +19,8 @@ struct Operand {
 using Views = std::vector<std::byte*>;
 
 /// Puts a library's work into a stream. Returns false, with a finding, if an operand does not lie within an allocation.
-bool submit(const program::Call& call, cudaStream_t stream, std::vector<Operand> operands, std::function<void(const Views&)> work, bool waits = false);
+bool submit(const program::Call& call, cudaStream_t stream, std::vector<Operand> operands,
+            std::function<void(const Views&)> work, bool waits = false);
 /// For an argument that the library refuses. It is an error if the program drops the status.
 void reportRefusal(const program::Call& call, const std::string& reason);
 } // namespace wb::libraries

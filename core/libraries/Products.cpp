@@ -11,8 +11,9 @@ namespace {
 using Complex = std::complex<double>;
 
 size_t bytesOf(cudaDataType type) {
-    static const std::map<cudaDataType, size_t> sizes{{CUDA_R_8I, 1},  {CUDA_R_16F, 2}, {CUDA_R_16BF, 2}, {CUDA_R_32F, 4},
-                                                      {CUDA_R_32I, 4}, {CUDA_R_64F, 8}, {CUDA_C_32F, 8},  {CUDA_C_64F, 16}};
+    static const std::map<cudaDataType, size_t> sizes{{CUDA_R_8I, 1},  {CUDA_R_16F, 2}, {CUDA_R_16BF, 2},
+                                                      {CUDA_R_32F, 4}, {CUDA_R_32I, 4}, {CUDA_R_64F, 8},
+                                                      {CUDA_C_32F, 8}, {CUDA_C_64F, 16}};
     return sizes.contains(type) ? sizes.at(type) : 0;
 }
 
@@ -64,10 +65,18 @@ struct Layout {
 
     Operand operandFor(const char* name, int64_t batch) const {
         const auto element = int64_t(bytesOf(matrix.type));
-        Operand operand{.name = name, .start = matrix.start, .rowBytes = uint64_t(runLength() * element), .rows = uint64_t(runs()), .pitch = uint64_t(matrix.leading * element)};
+        Operand operand{.name = name,
+                        .start = matrix.start,
+                        .rowBytes = uint64_t(runLength() * element),
+                        .rows = uint64_t(runs()),
+                        .pitch = uint64_t(matrix.leading * element)};
         if (batch == 1)
             return operand;
-        return {.name = name, .start = matrix.start, .rowBytes = batch > 0 && operand.spanBytes() > 0 ? operand.spanBytes() + uint64_t((batch - 1) * matrix.batchStride * element) : 0};
+        return {.name = name,
+                .start = matrix.start,
+                .rowBytes = batch > 0 && operand.spanBytes() > 0
+                                ? operand.spanBytes() + uint64_t((batch - 1) * matrix.batchStride * element)
+                                : 0};
     }
 
     /// Calls `visit` with each element's index in column-major order, and its bytes.
@@ -76,7 +85,8 @@ struct Layout {
         const auto element = int64_t(bytesOf(matrix.type));
         for (int64_t run = 0; run < runs(); ++run)
             for (int64_t at = 0; at < runLength(); ++at)
-                visit(size_t(runsAlongRows() ? at * rows + run : run * rows + at), view + (item * matrix.batchStride + run * matrix.leading + at) * element);
+                visit(size_t(runsAlongRows() ? at * rows + run : run * rows + at),
+                      view + (item * matrix.batchStride + run * matrix.leading + at) * element);
     }
 
     template <typename T>
@@ -97,11 +107,14 @@ std::vector<T> productOf(const std::vector<T>& a, const std::vector<T>& b, int m
     const T one = 1;
     const T zero = 0;
     if constexpr (std::is_same_v<T, float>)
-        cblas_sgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, m, n, k, one, a.data(), m, b.data(), std::max(k, 1), zero, result.data(), m);
+        cblas_sgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, m, n, k, one, a.data(), m, b.data(), std::max(k, 1),
+                    zero, result.data(), m);
     else if constexpr (std::is_same_v<T, double>)
-        cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, m, n, k, one, a.data(), m, b.data(), std::max(k, 1), zero, result.data(), m);
+        cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, m, n, k, one, a.data(), m, b.data(), std::max(k, 1),
+                    zero, result.data(), m);
     else
-        cblas_zgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, m, n, k, &one, a.data(), m, b.data(), std::max(k, 1), &zero, result.data(), m);
+        cblas_zgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, m, n, k, &one, a.data(), m, b.data(), std::max(k, 1),
+                    &zero, result.data(), m);
     return result;
 }
 
@@ -115,17 +128,20 @@ Complex activated(Product::Activation activation, Complex value) {
 enum Slot : size_t { A, B, C, D, Bias, Alpha, Beta };
 
 template <typename T>
-void compute(const Product& product, const std::array<Layout, 5>& layouts, const std::byte* alphaBytes, const std::byte* betaBytes, const Views& views) {
+void compute(const Product& product, const std::array<Layout, 5>& layouts, const std::byte* alphaBytes,
+             const std::byte* betaBytes, const Views& views) {
     const auto alpha = load<T>(product.scalarType, alphaBytes);
     const auto beta = load<T>(product.scalarType, betaBytes);
     for (int64_t item = 0; item < product.batch && views[D]; ++item) {
         std::vector<T> result = layouts[A].dense<T>(views[A], item);
         if (!product.addsMatrices)
-            result = productOf(result, layouts[B].dense<T>(views[B], item), int(product.m), int(product.n), int(product.k));
+            result =
+                productOf(result, layouts[B].dense<T>(views[B], item), int(product.m), int(product.n), int(product.k));
         const std::vector<T> former = beta != T(0) ? layouts[C].dense<T>(views[C], item) : std::vector<T>();
         const std::vector<T> bias = layouts[Bias].dense<T>(views[Bias], 0);
         layouts[D].forEach(views[D], item, [&](size_t index, std::byte* bytes) {
-            const T value = alpha * result[index] + (former.empty() ? T(0) : beta * former[index]) + (bias.empty() ? T(0) : bias[index % bias.size()]);
+            const T value = alpha * result[index] + (former.empty() ? T(0) : beta * former[index]) +
+                            (bias.empty() ? T(0) : bias[index % bias.size()]);
             store(product.d.type, bytes, activated(product.activation, value));
         });
     }
@@ -169,7 +185,8 @@ BlasStatus multiply(const program::Call& call, const BlasHandle* handle, const P
     for (size_t slot = A; slot <= Bias; ++slot) {
         const Layout& layout = layouts[slot];
         if (slot != Bias && layout.rows > 0 && layout.matrix.leading < layout.runLength())
-            return refuse(call, fmt::format("the leading dimension of {} is {}, and must be at least {}", names[slot], layout.matrix.leading, layout.runLength()));
+            return refuse(call, fmt::format("the leading dimension of {} is {}, and must be at least {}", names[slot],
+                                            layout.matrix.leading, layout.runLength()));
         operands.push_back(layout.operandFor(names[slot], slot == Bias ? 1 : product.batch));
     }
     operands[C].isRead = handle->scalarsAreOnDevice == 0;
@@ -178,7 +195,9 @@ BlasStatus multiply(const program::Call& call, const BlasHandle* handle, const P
     operands.insert(operands.end(), {alpha.operand(), beta.operand()});
     const auto work = [=](const Views& views) {
         const cudaDataType type = product.d.type;
-        const auto run = type == CUDA_C_32F || type == CUDA_C_64F ? compute<Complex> : type == CUDA_R_64F || type == CUDA_R_32I ? compute<double> : compute<float>;
+        const auto run = type == CUDA_C_32F || type == CUDA_C_64F   ? compute<Complex>
+                         : type == CUDA_R_64F || type == CUDA_R_32I ? compute<double>
+                                                                    : compute<float>;
         run(product, layouts, alpha.bytes(views[Alpha]), beta.bytes(views[Beta]), views);
     };
     return submit(call, handle->stream, operands, work) ? BlasSuccess : BlasExecutionFailed;

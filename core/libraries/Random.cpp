@@ -25,7 +25,13 @@ int generate(const Call& call, void* generator, T* output, size_t count, Setting
         return callNvidias(name, generator, output, count, settings...);
     const auto status = std::make_shared<int>(0);
     const auto work = [=](const Views& views) { *status = callNvidias(name, generator, views[0], count, settings...); };
-    if (!submit(call, stream->second, {{.name = "the output", .start = output, .rowBytes = count * sizeof(T), .isRead = false, .isWritten = true}}, work))
+    if (!submit(call, stream->second,
+                {{.name = "the output",
+                  .start = output,
+                  .rowBytes = count * sizeof(T),
+                  .isRead = false,
+                  .isWritten = true}},
+                work))
         return launchFailure;
     if (*status != 0)
         reportRefusal(call, fmt::format("it returned the status {}", *status));
@@ -55,13 +61,31 @@ int curandSetStream(void* generator, cudaStream_t stream) {
     return 0;
 }
 
-int curandGenerate(void* generator, uint32_t* output, size_t count) { return generate(Call(), generator, output, count); }
-int curandGenerateLongLong(void* generator, uint64_t* output, size_t count) { return generate(Call(), generator, output, count); }
-int curandGenerateUniform(void* generator, float* output, size_t count) { return generate(Call(), generator, output, count); }
-int curandGenerateUniformDouble(void* generator, double* output, size_t count) { return generate(Call(), generator, output, count); }
-int curandGenerateNormal(void* generator, float* output, size_t count, float mean, float deviation) { return generate(Call(), generator, output, count, mean, deviation); }
-int curandGenerateNormalDouble(void* generator, double* output, size_t count, double mean, double deviation) { return generate(Call(), generator, output, count, mean, deviation); }
-int curandGenerateLogNormal(void* generator, float* output, size_t count, float mean, float deviation) { return generate(Call(), generator, output, count, mean, deviation); }
-int curandGenerateLogNormalDouble(void* generator, double* output, size_t count, double mean, double deviation) { return generate(Call(), generator, output, count, mean, deviation); }
-int curandGeneratePoisson(void* generator, uint32_t* output, size_t count, double mean) { return generate(Call(), generator, output, count, mean); }
+int curandGenerate(void* generator, uint32_t* output, size_t count) {
+    return generate(Call(), generator, output, count);
+}
+int curandGenerateLongLong(void* generator, uint64_t* output, size_t count) {
+    return generate(Call(), generator, output, count);
+}
+int curandGenerateUniform(void* generator, float* output, size_t count) {
+    return generate(Call(), generator, output, count);
+}
+int curandGenerateUniformDouble(void* generator, double* output, size_t count) {
+    return generate(Call(), generator, output, count);
+}
+int curandGenerateNormal(void* generator, float* output, size_t count, float mean, float deviation) {
+    return generate(Call(), generator, output, count, mean, deviation);
+}
+int curandGenerateNormalDouble(void* generator, double* output, size_t count, double mean, double deviation) {
+    return generate(Call(), generator, output, count, mean, deviation);
+}
+int curandGenerateLogNormal(void* generator, float* output, size_t count, float mean, float deviation) {
+    return generate(Call(), generator, output, count, mean, deviation);
+}
+int curandGenerateLogNormalDouble(void* generator, double* output, size_t count, double mean, double deviation) {
+    return generate(Call(), generator, output, count, mean, deviation);
+}
+int curandGeneratePoisson(void* generator, uint32_t* output, size_t count, double mean) {
+    return generate(Call(), generator, output, count, mean);
+}
 }

@@ -24,7 +24,8 @@ cudaError_t launchPlainly(const Call& call, LaunchOrder order) {
         order.hasBrackets = true;
     }
     return launch(call, order, [&order] {
-        return WB_NVIDIAS(cudaLaunchKernel)(order.stub, order.grid, order.block, order.arguments, order.sharedBytes, order.stream);
+        return WB_NVIDIAS(cudaLaunchKernel)(order.stub, order.grid, order.block, order.arguments, order.sharedBytes,
+                                            order.stream);
     });
 }
 
@@ -52,24 +53,32 @@ void __cudaUnregisterFatBinary(void** /*handle*/) {
     Call()->linkModules();
 }
 
-void __cudaRegisterFunction(void** handle, const char* stub, char* function, const char* name, int threadLimit, uint3* thread,
-                            uint3* block, dim3* blockSize, dim3* gridSize, int* warpSize) {
+void __cudaRegisterFunction(void** handle, const char* stub, char* function, const char* name, int threadLimit,
+                            uint3* thread, uint3* block, dim3* blockSize, dim3* gridSize, int* warpSize) {
     const Call call;
     call->modules.addKernel(call->modules.withHandle(handle), stub, name);
     if (call->gpu)
-        WB_NVIDIAS(__cudaRegisterFunction)(handle, stub, function, name, threadLimit, thread, block, blockSize, gridSize, warpSize);
+        WB_NVIDIAS(__cudaRegisterFunction)
+        (handle, stub, function, name, threadLimit, thread, block, blockSize, gridSize, warpSize);
 }
 
-void __cudaRegisterVar(void** handle, char* shadow, char* address, const char* name, int isExtern, size_t bytes, int isConstant, int isGlobal) {
+void __cudaRegisterVar(void** handle, char* shadow, char* address, const char* name, int isExtern, size_t bytes,
+                       int isConstant, int isGlobal) {
     const Call call;
-    call->modules.addVariable({.module = call->modules.withHandle(handle), .symbol = name, .shadow = shadow, .bytes = bytes});
+    call->modules.addVariable(
+        {.module = call->modules.withHandle(handle), .symbol = name, .shadow = shadow, .bytes = bytes});
     if (call->gpu)
         WB_NVIDIAS(__cudaRegisterVar)(handle, shadow, address, name, isExtern, bytes, isConstant, isGlobal);
 }
 
-void __cudaRegisterManagedVar(void** handle, void** pointer, char* address, const char* name, int isExtern, size_t bytes, int isConstant, int isGlobal) {
+void __cudaRegisterManagedVar(void** handle, void** pointer, char* address, const char* name, int isExtern,
+                              size_t bytes, int isConstant, int isGlobal) {
     const Call call;
-    call->modules.addVariable({.module = call->modules.withHandle(handle), .symbol = name, .shadow = pointer, .bytes = bytes, .isManaged = true});
+    call->modules.addVariable({.module = call->modules.withHandle(handle),
+                               .symbol = name,
+                               .shadow = pointer,
+                               .bytes = bytes,
+                               .isManaged = true});
     if (call->gpu)
         WB_NVIDIAS(__cudaRegisterManagedVar)(handle, pointer, address, name, isExtern, bytes, isConstant, isGlobal);
 }
@@ -85,13 +94,15 @@ char __cudaInitModule(void** handle) {
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t sharedBytes, cudaStream_t stream) {
     const Call call;
-    configurations.push_back({.order = {.grid = grid, .block = block, .sharedBytes = sharedBytes, .stream = stream}, .site = &call.site()});
+    configurations.push_back(
+        {.order = {.grid = grid, .block = block, .sharedBytes = sharedBytes, .stream = stream}, .site = &call.site()});
     return 0;
 }
 
 cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* sharedBytes, void* stream) {
     if (configurations.empty())
-        return Call().fail(cudaErrorMissingConfiguration, "A kernel was called without <<<...>>>.", "kernel-called-plainly");
+        return Call().fail(cudaErrorMissingConfiguration, "A kernel was called without <<<...>>>.",
+                           "kernel-called-plainly");
     const auto [order, site] = configurations.back();
     configurations.pop_back();
     *grid = order.grid;
@@ -107,27 +118,53 @@ cudaError_t __cudaGetKernel(cudaKernel_t* kernel, const void* stub) {
     return cudaSuccess;
 }
 
-cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void** arguments, size_t sharedBytes, cudaStream_t stream) {
-    return launchPlainly(Call(), {.stub = kernel, .grid = grid, .block = block, .sharedBytes = sharedBytes, .stream = stream, .arguments = arguments});
+cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void** arguments, size_t sharedBytes,
+                               cudaStream_t stream) {
+    return launchPlainly(Call(), {.stub = kernel,
+                                  .grid = grid,
+                                  .block = block,
+                                  .sharedBytes = sharedBytes,
+                                  .stream = stream,
+                                  .arguments = arguments});
 }
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
-cudaError_t cudaLaunchKernel(const void* stub, dim3 grid, dim3 block, void** arguments, size_t sharedBytes, cudaStream_t stream) {
-    return launchPlainly(Call(), {.stub = stub, .grid = grid, .block = block, .sharedBytes = sharedBytes, .stream = stream, .arguments = arguments});
+cudaError_t cudaLaunchKernel(const void* stub, dim3 grid, dim3 block, void** arguments, size_t sharedBytes,
+                             cudaStream_t stream) {
+    return launchPlainly(Call(), {.stub = stub,
+                                  .grid = grid,
+                                  .block = block,
+                                  .sharedBytes = sharedBytes,
+                                  .stream = stream,
+                                  .arguments = arguments});
 }
 
-cudaError_t cudaLaunchCooperativeKernel(const void* stub, dim3 grid, dim3 block, void** arguments, size_t sharedBytes, cudaStream_t stream) {
+cudaError_t cudaLaunchCooperativeKernel(const void* stub, dim3 grid, dim3 block, void** arguments, size_t sharedBytes,
+                                        cudaStream_t stream) {
     const Call call;
     stream = call.meant(stream);
-    return launch(call, {.stub = stub, .grid = grid, .block = block, .sharedBytes = sharedBytes, .stream = stream, .arguments = arguments, .isCooperative = true},
-                  [&] { return WB_NVIDIAS(cudaLaunchCooperativeKernel)(stub, grid, block, arguments, sharedBytes, stream); });
+    return launch(
+        call,
+        {.stub = stub,
+         .grid = grid,
+         .block = block,
+         .sharedBytes = sharedBytes,
+         .stream = stream,
+         .arguments = arguments,
+         .isCooperative = true},
+        [&] { return WB_NVIDIAS(cudaLaunchCooperativeKernel)(stub, grid, block, arguments, sharedBytes, stream); });
 }
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* given, const void* stub, void** arguments) {
     const Call call;
     cudaLaunchConfig_t config = *given;
     config.stream = call.meant(config.stream);
-    LaunchOrder order{.stub = stub, .grid = config.gridDim, .block = config.blockDim, .sharedBytes = config.dynamicSmemBytes, .stream = config.stream, .arguments = arguments};
+    LaunchOrder order{.stub = stub,
+                      .grid = config.gridDim,
+                      .block = config.blockDim,
+                      .sharedBytes = config.dynamicSmemBytes,
+                      .stream = config.stream,
+                      .arguments = arguments};
     for (const cudaLaunchAttribute& attribute : std::span(config.attrs, config.numAttrs)) {
         order.isCooperative |= attribute.id == cudaLaunchAttributeCooperative && attribute.val.cooperative != 0;
         if (const auto& [x, y, z] = attribute.val.clusterDim; attribute.id == cudaLaunchAttributeClusterDimension)
@@ -142,7 +179,9 @@ cudaError_t cudaFuncSetAttribute(const void* stub, cudaFuncAttribute attribute, 
     if (kernel && attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) {
         const int most = call->device.limits.sharedBytesPerBlock - kernel->compiled.resources.sharedBytes;
         if (value < 0 || value > most)
-            return call.fail(cudaErrorInvalidValue, fmt::format("This kernel can have at most {} bytes of dynamic shared memory, not {}.", most, value));
+            return call.fail(
+                cudaErrorInvalidValue,
+                fmt::format("This kernel can have at most {} bytes of dynamic shared memory, not {}.", most, value));
         kernel->allowedSharedBytes = value;
     }
     if (call->gpu)
@@ -155,11 +194,14 @@ extern "C" void warpbenchRegister() {
     const Call call;
     const ProgramRequest& request = call->request;
     quickBase = baseOfLibraryWith(__builtin_return_address(0));
-    void** handle = call->gpu ? WB_NVIDIAS(__cudaRegisterFatBinary)(wrapCubin(request.image.cubin, request.program.architecture)) : nullptr;
+    void** handle =
+        call->gpu ? WB_NVIDIAS(__cudaRegisterFatBinary)(wrapCubin(request.image.cubin, request.program.architecture))
+                  : nullptr;
     handle = call->modules.add(nullptr, handle).handle;
     for (const ProgramKernel& kernel : request.program.kernels) {
         auto* name = const_cast<char*>(kernel.compiled.symbol.c_str());
-        __cudaRegisterFunction(handle, quickBase + kernel.stubOffset, name, name, -1, nullptr, nullptr, nullptr, nullptr, nullptr);
+        __cudaRegisterFunction(handle, quickBase + kernel.stubOffset, name, name, -1, nullptr, nullptr, nullptr,
+                               nullptr, nullptr);
     }
     for (const DeviceVariable& variable : request.program.variables) {
         auto* name = const_cast<char*>(variable.symbol.c_str());

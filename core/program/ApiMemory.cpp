@@ -11,7 +11,8 @@ constexpr size_t pitchAlignment = 512;
 
 std::string nameFor(const Call& call) {
     const CallSite* written = call.site().call;
-    return call->memory.uniqueName(written && !written->variable.empty() ? written->variable : fmt::format("line{}", call.location().line));
+    return call->memory.uniqueName(written && !written->variable.empty() ? written->variable
+                                                                         : fmt::format("line{}", call.location().line));
 }
 
 Block& enter(const Call& call, const Block& fresh, const std::string& name, uint64_t pitch) {
@@ -19,7 +20,9 @@ Block& enter(const Call& call, const Block& fresh, const std::string& name, uint
     call->memory.settle();
     Block& block = call->memory.add(fresh, name, written ? written->element : std::nullopt);
     call->memory.timeline.allocations.back().pitch = pitch;
-    const char* kind = block.residence == Residence::Device ? "" : block.residence == Residence::Managed ? ", managed" : ", pinned";
+    const char* kind = block.residence == Residence::Device    ? ""
+                       : block.residence == Residence::Managed ? ", managed"
+                                                               : ", pinned";
     call->memory.record({.kind = Kind::Allocate,
                          .location = call.location(),
                          .text = fmt::format("Allocate {}: {}{}", name, readableBytes(block.bytes), kind)},
@@ -74,15 +77,21 @@ void retire(Runtime& runtime, Block& block, const Location& location) {
 Block* liveBlockAt(const Call& call, const void* pointer, bool isPinned) {
     Block* block = call->memory.find(pointer);
     const bool fits = block && !block->freedAt && !block->isVariable && !block->isRegistered &&
-                      block->address == reinterpret_cast<DeviceAddress>(pointer) && (block->residence == Residence::Pinned) == isPinned;
+                      block->address == reinterpret_cast<DeviceAddress>(pointer) &&
+                      (block->residence == Residence::Pinned) == isPinned;
     return fits ? block : nullptr;
 }
 
 cudaError_t refuseToFree(const Call& call, const void* pointer, bool isPinned) {
-    if (const Block* block = call->memory.find(pointer); block && block->freedAt && block->address == reinterpret_cast<DeviceAddress>(pointer))
-        return call.fail(cudaErrorInvalidValue, fmt::format("{} was already freed on line {}.", call->memory.nameOf(*block), block->freedAt->line), "use-after-free");
+    if (const Block* block = call->memory.find(pointer);
+        block && block->freedAt && block->address == reinterpret_cast<DeviceAddress>(pointer))
+        return call.fail(
+            cudaErrorInvalidValue,
+            fmt::format("{} was already freed on line {}.", call->memory.nameOf(*block), block->freedAt->line),
+            "use-after-free");
     return call.fail(cudaErrorInvalidValue,
-                     fmt::format("{} was given a pointer that {} did not return.", call.name(), isPinned ? "cudaMallocHost" : "cudaMalloc"),
+                     fmt::format("{} was given a pointer that {} did not return.", call.name(),
+                                 isPinned ? "cudaMallocHost" : "cudaMalloc"),
                      "invalid-device-pointer");
 }
 
@@ -154,7 +163,8 @@ cudaError_t program::resetDevice(const Call& call) {
 }
 
 cudaError_t cudaMalloc(void** pointer, size_t bytes) {
-    return allocate(Call(), {.pointer = pointer, .bytes = bytes, .mayBeGuarded = true}, [&] { return WB_NVIDIAS(cudaMalloc)(pointer, bytes); });
+    return allocate(Call(), {.pointer = pointer, .bytes = bytes, .mayBeGuarded = true},
+                    [&] { return WB_NVIDIAS(cudaMalloc)(pointer, bytes); });
 }
 
 cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags) {
@@ -183,7 +193,8 @@ cudaError_t cudaMalloc3D(cudaPitchedPtr* pitched, cudaExtent extent) {
 
 cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t stream) {
     const Call call;
-    return allocate(call, {.pointer = pointer, .bytes = bytes}, [&] { return WB_NVIDIAS(cudaMallocAsync)(pointer, bytes, call.meant(stream)); });
+    return allocate(call, {.pointer = pointer, .bytes = bytes},
+                    [&] { return WB_NVIDIAS(cudaMallocAsync)(pointer, bytes, call.meant(stream)); });
 }
 
 cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
@@ -208,9 +219,11 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t handle) {
     if (!block)
         return refuseToFree(call, pointer, false);
     const Touch whole{.allocation = block->address, .end = block->bytes, .uses = Touch::Write};
-    const cudaError_t status = call.submit(handle, {.subject = "freeing", .perform = [whole](std::vector<Touch>& touches) { touches.push_back(whole); }},
-                                           cudaGraphNodeTypeMemFree);
-    if (status == cudaSuccess && !call->streams.find(call.meant(handle))->capture.graph) // a graph uses it again at each launch
+    const cudaError_t status = call.submit(
+        handle, {.subject = "freeing", .perform = [whole](std::vector<Touch>& touches) { touches.push_back(whole); }},
+        cudaGraphNodeTypeMemFree);
+    if (status == cudaSuccess &&
+        !call->streams.find(call.meant(handle))->capture.graph) // a graph uses it again at each launch
         releaseSimulated(*call, *block, call.location());
     return status;
 }

@@ -17,7 +17,8 @@ cudaError_t waitForStream(const Call& call, cudaStream_t handle) {
     if (!stream)
         return call.failHandle();
     if (stream->capture.graph)
-        return call.fail(cudaErrorStreamCaptureUnsupported, "The host cannot wait for a stream that is being captured.");
+        return call.fail(cudaErrorStreamCaptureUnsupported,
+                         "The host cannot wait for a stream that is being captured.");
     call->streams.waitFor(*stream);
     return call->surface();
 }
@@ -53,10 +54,11 @@ cudaError_t recordEvent(const Call& call, cudaEvent_t handle, cudaStream_t strea
 }
 
 void reportEventTooEarly(const Call& call) {
-    call->report({.id = FindingId::MissingSynchronization,
-                  .location = call.location(),
-                  .message = "The time is read without waiting for the later event. A GPU returns cudaErrorNotReady then.",
-                  .topic = "event-too-early"});
+    call->report(
+        {.id = FindingId::MissingSynchronization,
+         .location = call.location(),
+         .message = "The time is read without waiting for the later event. A GPU returns cudaErrorNotReady then.",
+         .topic = "event-too-early"});
 }
 
 cudaError_t fetchLastError(const Call& call, bool clears) {
@@ -90,16 +92,23 @@ cudaError_t cudaPeekAtLastError() {
 
 cudaError_t cudaSetDevice(int device) {
     const Call call;
-    const cudaError_t status = call->gpu ? WB_NVIDIAS(cudaSetDevice)(device) : device == 0 ? call->status() : cudaErrorInvalidDevice;
-    return status == cudaErrorInvalidDevice ? call.fail(status, fmt::format("There is no device {}.", device), "invalid-device-ordinal") : status;
+    const cudaError_t status = call->gpu     ? WB_NVIDIAS(cudaSetDevice)(device)
+                               : device == 0 ? call->status()
+                                             : cudaErrorInvalidDevice;
+    return status == cudaErrorInvalidDevice
+               ? call.fail(status, fmt::format("There is no device {}.", device), "invalid-device-ordinal")
+               : status;
 }
 
 // For a program that uses fields which CUDA 13 has dropped. The compiler has put them where the reserved ones begin.
 extern "C" cudaError_t warpbenchGetDeviceProperties(cudaDeviceProp* properties, int device) {
-    const auto getProperties = reinterpret_cast<decltype(&cudaGetDeviceProperties)>(dlsym(RTLD_DEFAULT, "cudaGetDeviceProperties"));
-    const auto getAttribute = reinterpret_cast<decltype(&cudaDeviceGetAttribute)>(dlsym(RTLD_DEFAULT, "cudaDeviceGetAttribute"));
+    const auto getProperties =
+        reinterpret_cast<decltype(&cudaGetDeviceProperties)>(dlsym(RTLD_DEFAULT, "cudaGetDeviceProperties"));
+    const auto getAttribute =
+        reinterpret_cast<decltype(&cudaDeviceGetAttribute)>(dlsym(RTLD_DEFAULT, "cudaDeviceGetAttribute"));
     const cudaError_t status = getProperties(properties, device);
-    const std::array attributes{cudaDevAttrClockRate, cudaDevAttrMemoryClockRate, cudaDevAttrGpuOverlap, cudaDevAttrKernelExecTimeout, cudaDevAttrComputeMode};
+    const std::array attributes{cudaDevAttrClockRate, cudaDevAttrMemoryClockRate, cudaDevAttrGpuOverlap,
+                                cudaDevAttrKernelExecTimeout, cudaDevAttrComputeMode};
     for (size_t index = 0; status == cudaSuccess && index < attributes.size(); ++index)
         getAttribute(&properties->reserved[index], attributes[index], device);
     return status;
@@ -123,7 +132,8 @@ extern "C" cudaError_t cudaThreadExit() {
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     const Call call;
-    return call->gpu ? call.forward(WB_NVIDIAS(cudaStreamSynchronize), call.meant(stream)) : waitForStream(call, stream);
+    return call->gpu ? call.forward(WB_NVIDIAS(cudaStreamSynchronize), call.meant(stream))
+                     : waitForStream(call, stream);
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
@@ -157,9 +167,23 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t handle, cudaStreamCaptureMode mo
     if (!stream)
         return call.failHandle();
     if (stream->lane == 0)
-        return call.fail(cudaErrorStreamCaptureUnsupported, "The legacy default stream cannot be captured. Create a stream for it.");
+        return call.fail(cudaErrorStreamCaptureUnsupported,
+                         "The legacy default stream cannot be captured. Create a stream for it.");
     stream->capture = {.graph = new Graph};
     return call->status();
+}
+
+cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t handle, cudaGraph_t graph, const cudaGraphNode_t* after,
+                                          const cudaGraphEdgeData* edges, size_t count, cudaStreamCaptureMode mode) {
+    const Call call;
+    if (!call->gpu)
+        return call.fail(cudaErrorNotSupported,
+                         "The simulator captures only into a new graph. This program needs a GPU.");
+    call->memory.settle();
+    const cudaError_t status =
+        call.observe(WB_NVIDIAS(cudaStreamBeginCaptureToGraph)(call.meant(handle), graph, after, edges, count, mode));
+    call->gpu->captures += int(status == cudaSuccess);
+    return status;
 }
 
 cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t* graph) {
@@ -209,9 +233,11 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
     const StreamEvent* first = eventOf(call, start);
     const StreamEvent* second = eventOf(call, end);
     if (!first || !second || !first->milliseconds || !second->milliseconds)
-        return call.fail(cudaErrorInvalidResourceHandle, "One of the two events has not been recorded.", "invalid-handle");
+        return call.fail(cudaErrorInvalidResourceHandle, "One of the two events has not been recorded.",
+                         "invalid-handle");
     if (((first->flags | second->flags) & cudaEventDisableTiming) != 0)
-        return call.fail(cudaErrorInvalidResourceHandle, "One of the two events was made with cudaEventDisableTiming.", "invalid-handle");
+        return call.fail(cudaErrorInvalidResourceHandle, "One of the two events was made with cudaEventDisableTiming.",
+                         "invalid-handle");
     if (call->request.options.checks && !(call->streams.isOver(first->clock) && call->streams.isOver(second->clock)))
         reportEventTooEarly(call);
     *milliseconds = float(*second->milliseconds - *first->milliseconds);

@@ -16,7 +16,8 @@ const Block* blockAtFault(Runtime& runtime, const siginfo_t& info, const ucontex
     if (info.si_code != SI_KERNEL)
         return runtime.memory.find(info.si_addr);
     for (const int which : {REG_RAX, REG_RDX, REG_RSI, REG_RDI, REG_RCX, REG_RBX, REG_R12, REG_R13, REG_R14, REG_R15})
-        if (const Block* block = runtime.memory.find(DeviceAddress(context.uc_mcontext.gregs[which])); block && block->residence == Residence::Device)
+        if (const Block* block = runtime.memory.find(DeviceAddress(context.uc_mcontext.gregs[which]));
+            block && block->residence == Residence::Device)
             return block;
     return nullptr;
 }
@@ -40,8 +41,10 @@ void onSignal(int signal, siginfo_t* info, void* opaque) {
         finding.topic = "host-abort";
     if (const Block* block = signal == SIGSEGV || signal == SIGBUS ? blockAtFault(runtime, *info, context) : nullptr) {
         const std::string& name = runtime.memory.nameOf(*block);
-        finding.message = block->freedAt ? fmt::format("The host used {}, which was freed on line {}, and crashed.", name, block->freedAt->line)
-                                         : fmt::format("The host used {} as if it were its own memory, and crashed.", name);
+        finding.message =
+            block->freedAt
+                ? fmt::format("The host used {}, which was freed on line {}, and crashed.", name, block->freedAt->line)
+                : fmt::format("The host used {} as if it were its own memory, and crashed.", name);
         finding.topic = block->freedAt ? "use-after-free" : "host-reads-device";
     }
     runtime.report(finding);

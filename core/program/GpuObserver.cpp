@@ -9,7 +9,6 @@ namespace wb::program {
 namespace {
 constexpr size_t mostCheckedFromOneSite = 16;
 constexpr ptrdiff_t mostCheckedWithOneGeometry = 4;
-constexpr uint64_t timedLaunches = 256;
 constexpr double longestWaitMs = 5000;
 } // namespace
 
@@ -24,7 +23,8 @@ GpuObserver::Pause::~Pause() {
 }
 
 DeviceAddress GpuObserver::allocateGuarded(const std::string& name, uint64_t bytes) {
-    if (captures > 0 || !m_runtime.request.options.checks || WB_NVIDIAS(cudaFree)(nullptr) != cudaSuccess) // that makes a context current
+    if (captures > 0 || !m_runtime.request.options.checks ||
+        WB_NVIDIAS(cudaFree)(nullptr) != cudaSuccess) // that makes a context current
         return 0;
     return m_guards.allocate(name, bytes, 0).value_or(0);
 }
@@ -50,7 +50,8 @@ DeviceAddress GpuObserver::addressOf(const Variable& variable) {
 
 bool GpuObserver::isKnownToRuntime(const void* pointer) {
     cudaPointerAttributes attributes{};
-    return WB_NVIDIAS(cudaPointerGetAttributes)(&attributes, pointer) != cudaSuccess || attributes.type != cudaMemoryTypeUnregistered;
+    return WB_NVIDIAS(cudaPointerGetAttributes)(&attributes, pointer) != cudaSuccess ||
+           attributes.type != cudaMemoryTypeUnregistered;
 }
 
 // It polls, because a synchronization has no time limit, and would print the kernels' output early.
@@ -75,7 +76,8 @@ bool GpuObserver::read(DeviceAddress address, std::span<std::byte> to) {
     if (!waitUntilIdle())
         return false;
     const Pause pause(this);
-    return WB_NVIDIAS(cudaMemcpy)(to.data(), reinterpret_cast<void*>(address), to.size(), cudaMemcpyDefault) == cudaSuccess;
+    return WB_NVIDIAS(cudaMemcpy)(to.data(), reinterpret_cast<void*>(address), to.size(), cudaMemcpyDefault) ==
+           cudaSuccess;
 }
 
 bool GpuObserver::wantsToCheck(const Site& site, const KernelCall& call, uint64_t bytes) {
@@ -83,7 +85,9 @@ bool GpuObserver::wantsToCheck(const Site& site, const KernelCall& call, uint64_
         return false;
     std::vector<KernelCall>& earlier = m_offered[{&site, call.symbol}];
     const auto hasSameGeometry = [&](const KernelCall& other) { return other.geometry == call.geometry; };
-    const auto isSame = [&](const KernelCall& other) { return hasSameGeometry(other) && other.parameters == call.parameters; };
+    const auto isSame = [&](const KernelCall& other) {
+        return hasSameGeometry(other) && other.parameters == call.parameters;
+    };
     if (!earlier.empty()) {
         if (earlier.size() == mostCheckedFromOneSite || std::ranges::any_of(earlier, isSame) ||
             std::ranges::count_if(earlier, hasSameGeometry) == mostCheckedWithOneGeometry ||
@@ -96,7 +100,8 @@ bool GpuObserver::wantsToCheck(const Site& site, const KernelCall& call, uint64_
 }
 
 void GpuObserver::startTiming(const void* kernel, cudaStream_t stream) {
-    m_isTiming = m_runtime.memory.timeline.launches < timedLaunches && m_runtime.memory.listsMoreSteps() && !m_runtime.isPoisoned();
+    m_isTiming = m_runtime.memory.timeline.launches < Timeline::mostTimedOnGpu && m_runtime.memory.listsMoreSteps() &&
+                 !m_runtime.isPoisoned();
     if (!m_isTiming)
         return;
     cudaFuncAttributes attributes{};
@@ -119,7 +124,8 @@ void GpuObserver::finish() {
         checkGuards(*block);
     const bool isIdle = waitUntilIdle();
     for (const Timed& timed : std::exchange(m_timed, {}))
-        if (float milliseconds = 0; isIdle && WB_NVIDIAS(cudaEventElapsedTime)(&milliseconds, timed.start, timed.end) == cudaSuccess) {
+        if (float milliseconds = 0;
+            isIdle && WB_NVIDIAS(cudaEventElapsedTime)(&milliseconds, timed.start, timed.end) == cudaSuccess) {
             m_runtime.kernelMs += milliseconds;
             m_runtime.memory.timeline.steps.at(timed.step).text += ": " + readableTime(milliseconds);
         }

@@ -103,7 +103,8 @@ void showOnly(const DeviceInfo& device) {
     if (device.ordinal <= 0)
         return;
     const std::string visible = environment("CUDA_VISIBLE_DEVICES");
-    const std::string own = visible.empty() ? std::to_string(device.ordinal) : std::string(split(visible, ',').at(size_t(device.ordinal)));
+    const std::string own =
+        visible.empty() ? std::to_string(device.ordinal) : std::string(split(visible, ',').at(size_t(device.ordinal)));
     setenv("CUDA_VISIBLE_DEVICES", own.c_str(), 1);
 }
 

@@ -35,7 +35,8 @@ const Library* libraryOf(std::string_view name) {
         {"cupti", "libcupti"},
         {"cu", "libcuda", Runtime},
         {"nccl", "libnccl"},
-        {"npp", "libnppc libnppial libnppicc libnppidei libnppif libnppig libnppim libnppist libnppisu libnppitc libnpps"},
+        {"npp",
+         "libnppc libnppial libnppicc libnppidei libnppif libnppig libnppim libnppist libnppisu libnppitc libnpps"},
         {"nvjpeg", "libnvjpeg"},
         {"nvml", "libnvidia-ml"},
         {"nvrtc", "libnvrtc", Itself},
@@ -95,7 +96,8 @@ void* replacementFor(Runtime& runtime, const std::string& name) {
     if (runtime.simulator)
         return standInFor(name, std::make_index_sequence<mostLackingCalls>());
     constexpr std::string_view unseenWriters = "Graph Memcpy Memset Surface Launch Ipc External";
-    if (library->stems != "libcudart" || std::ranges::any_of(split(unseenWriters, ' '), [&](std::string_view word) { return contains(name, word); }))
+    if (library->stems != "libcudart" ||
+        std::ranges::any_of(split(unseenWriters, ' '), [&](std::string_view word) { return contains(name, word); }))
         runtime.memory.seesEveryWrite = false;
     return nullptr;
 }
@@ -107,9 +109,12 @@ void redirectIn(Runtime& runtime, const link_map& object) {
     const auto* symbols = reinterpret_cast<const ElfW(Sym)*>(tags[DT_SYMTAB]);
     const auto* names = reinterpret_cast<const char*>(tags[DT_STRTAB]);
     for (const auto& [table, bytes] : {std::pair(DT_JMPREL, DT_PLTRELSZ), std::pair(DT_RELA, DT_RELASZ)})
-        for (const ElfW(Rela) & relocation : std::span(reinterpret_cast<const ElfW(Rela)*>(tags[table]), tags[bytes] / sizeof(ElfW(Rela)))) {
+        for (const ElfW(Rela) & relocation :
+             std::span(reinterpret_cast<const ElfW(Rela)*>(tags[table]), tags[bytes] / sizeof(ElfW(Rela)))) {
             const ElfW(Sym)& symbol = symbols[ELF64_R_SYM(relocation.r_info)];
-            void* replacement = symbol.st_name != 0 && symbol.st_shndx == SHN_UNDEF ? replacementFor(runtime, names + symbol.st_name) : nullptr;
+            void* replacement = symbol.st_name != 0 && symbol.st_shndx == SHN_UNDEF
+                                    ? replacementFor(runtime, names + symbol.st_name)
+                                    : nullptr;
             const uintptr_t slot = object.l_addr + relocation.r_offset;
             if (replacement && mprotect(reinterpret_cast<void*>(slot / 4096 * 4096), 4096, PROT_READ | PROT_WRITE) == 0)
                 *reinterpret_cast<void**>(slot) = replacement;
@@ -123,7 +128,8 @@ bool isProgramsOwn(const CompiledProgram& program, std::string_view path) {
     const std::string name = Path(path).filename();
     const bool isOthers = std::ranges::any_of(split("libwarpbench- libcu libnv libnpp libnccl linux-vdso", ' '),
                                               [&](std::string_view prefix) { return name.starts_with(prefix); });
-    return !isOthers && !path.starts_with("/lib") && !path.starts_with("/usr/lib") && !path.starts_with(ourLibraryFolder().parent_path().native());
+    return !isOthers && !path.starts_with("/lib") && !path.starts_with("/usr/lib") &&
+           !path.starts_with(ourLibraryFolder().parent_path().native());
 }
 } // namespace
 
@@ -131,7 +137,8 @@ std::vector<Path> simulatorLibrariesFor(const CompiledProgram& program) {
     std::vector<Path> libraries{ourLibraryFolder() / "libwarpbench-simulated.so"};
     const auto isImitated = [](const std::string& name) {
         const Library* library = libraryOf(name);
-        return library && (library->onSimulator == Library::OnSimulator::Imitated || library->onSimulator == Library::OnSimulator::Assisted);
+        return library && (library->onSimulator == Library::OnSimulator::Imitated ||
+                           library->onSimulator == Library::OnSimulator::Assisted);
     };
     if (std::ranges::any_of(program.imports, isImitated))
         libraries.push_back(ourLibraryFolder() / "libwarpbench-libraries.so");
@@ -152,7 +159,8 @@ Result<> loadLibrariesFor(Runtime& runtime) {
         for (const std::string_view stem : split(library->stems, ' '))
             loadNvidiaLibrary(program, stem);
         if (!dlsym(RTLD_DEFAULT, name.c_str()))
-            return fail(ErrorCode::Unavailable, "The program calls {}, and no {} that has it is installed.", name, split(library->stems, ' ').back());
+            return fail(ErrorCode::Unavailable, "The program calls {}, and no {} that has it is installed.", name,
+                        split(library->stems, ' ').back());
     }
     return {};
 }

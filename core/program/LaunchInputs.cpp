@@ -27,7 +27,8 @@ LaunchInputs::LaunchInputs(Runtime& runtime, const Kernel& kernel, const KernelC
                 if (variable.module == kernel.module && variable.name == argument.name)
                     if (Block* block = runtime.blockOf(variable, site.location))
                         m_given.push_back({.argument = &argument, .block = block});
-        } else if (const std::byte* value = valueOf(argument); value && argument.kind == Argument::Kind::Buffer && !argument.texture) {
+        } else if (const std::byte* value = valueOf(argument);
+                   value && argument.kind == Argument::Kind::Buffer && !argument.texture) {
             examinePointer(argument, loadAs<const void*>(value));
         }
     }
@@ -43,6 +44,7 @@ LaunchInputs::LaunchInputs(Runtime& runtime, const Kernel& kernel, const KernelC
 
 void LaunchInputs::add(Block& block) {
     block.latestLaunch = &m_site;
+    block.latestThreads = m_call.geometry.grid.count() * m_call.geometry.block.count();
     if (m_blocks.size() < limits::buffersPerLaunch && std::ranges::count(m_blocks, &block) == 0)
         m_blocks.push_back(&block);
 }
@@ -65,8 +67,8 @@ void LaunchInputs::checkRestricted(const Given& later) const {
     for (const Given& earlier : m_given) {
         const Argument& one = *earlier.argument;
         const Argument& other = *later.argument;
-        if (earlier.block == later.block && earlier.skippedBytes == later.skippedBytes && one.isRestricted && other.isRestricted &&
-            one.isConst != other.isConst)
+        if (earlier.block == later.block && earlier.skippedBytes == later.skippedBytes && one.isRestricted &&
+            other.isRestricted && one.isConst != other.isConst)
             m_runtime.report({.id = FindingId::AliasedArguments,
                               .severity = Severity::Warning,
                               .location = m_site.location,
@@ -80,7 +82,9 @@ void LaunchInputs::examinePointer(const Argument& argument, const void* pointer)
     Block* block = memory.find(pointer);
     if (block && !block->freedAt) {
         memory.learnType(*block, argument.element);
-        const Given given{.argument = &argument, .block = block, .skippedBytes = reinterpret_cast<DeviceAddress>(pointer) - block->address};
+        const Given given{.argument = &argument,
+                          .block = block,
+                          .skippedBytes = reinterpret_cast<DeviceAddress>(pointer) - block->address};
         checkRestricted(given);
         m_given.push_back(given);
         return;
@@ -90,13 +94,16 @@ void LaunchInputs::examinePointer(const Argument& argument, const void* pointer)
     if (block && block->freedAt) {
         m_runtime.report({.id = FindingId::UseAfterFree,
                           .location = m_site.location,
-                          .message = fmt::format("The launch passes {} as {}, but it was freed on line {}.", memory.nameOf(*block), argument.name, block->freedAt->line),
+                          .message = fmt::format("The launch passes {} as {}, but it was freed on line {}.",
+                                                 memory.nameOf(*block), argument.name, block->freedAt->line),
                           .related = {{*block->freedAt, "freed here"}}});
-    } else if (!contains(argument.name, ".") && isReadableByHost(pointer)) { // a struct may hold some that the kernel never uses
+    } else if (!contains(argument.name, ".") &&
+               isReadableByHost(pointer)) { // a struct may hold some that the kernel never uses
         m_hasHostPointer = true;
-        m_runtime.report({.id = FindingId::HostPointer,
-                          .location = m_site.location,
-                          .message = fmt::format("The launch passes a pointer to the host's memory as {}.", argument.name)});
+        m_runtime.report(
+            {.id = FindingId::HostPointer,
+             .location = m_site.location,
+             .message = fmt::format("The launch passes a pointer to the host's memory as {}.", argument.name)});
     }
 }
 
@@ -110,17 +117,20 @@ CapturedLaunch LaunchInputs::capture(std::optional<Memory::Purpose> purpose) {
     std::map<const Block*, Snapshot> snapshots;
     for (size_t index = 0; index < m_blocks.size(); ++index) { // NOLINT(modernize-loop-convert): it grows
         Block& block = *m_blocks[index];
-        const Snapshot& contents = snapshots[&block] = purpose ? memory.snapshot(block, *purpose) : Snapshot{.allocation = block.index};
+        const Snapshot& contents = snapshots[&block] =
+            purpose ? memory.snapshot(block, *purpose) : Snapshot{.allocation = block.index};
         for (Block* reached : memory.reachedFrom(block, contents))
             add(*reached);
         if (std::ranges::count(m_given, &block, &Given::block) == 0)
             launch.inputs.push_back({.contents = contents});
     }
     for (const Given& given : m_given)
-        launch.inputs.push_back({.name = given.argument->name, .contents = snapshots[given.block], .skippedBytes = given.skippedBytes});
+        launch.inputs.push_back(
+            {.name = given.argument->name, .contents = snapshots[given.block], .skippedBytes = given.skippedBytes});
     for (const Argument& argument : m_signature.arguments)
         if (const std::byte* value = argument.kind == Argument::Kind::Scalar ? valueOf(argument) : nullptr)
-            launch.inputs.push_back({.name = argument.name, .value = formatScalar(scalarOf(argument), loadScalar(scalarOf(argument), value))});
+            launch.inputs.push_back({.name = argument.name,
+                                     .value = formatScalar(scalarOf(argument), loadScalar(scalarOf(argument), value))});
     return launch;
 }
 } // namespace wb::program

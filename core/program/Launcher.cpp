@@ -15,7 +15,8 @@ cudaError_t codeOfFault(const Finding& finding) {
         return cudaErrorAssert;
     if (finding.id == FindingId::Misaligned)
         return cudaErrorMisalignedAddress;
-    if (finding.id == FindingId::HostPointer || isOneOf(finding.topic, "wild-pointer illegal-address outside-surface device-heap-full"))
+    if (finding.id == FindingId::HostPointer ||
+        isOneOf(finding.topic, "wild-pointer illegal-address outside-surface device-heap-full"))
         return cudaErrorIllegalAddress;
     // What a GPU lets pass, such as a small overrun or a race, gives no error here either.
     return finding.id == FindingId::Timeout ? cudaErrorLaunchTimeout
@@ -30,7 +31,8 @@ KernelCall callOf(const Runtime& runtime, const Kernel& kernel, const LaunchOrde
                                  .block = {order.block.x, order.block.y, order.block.z},
                                  .sharedBytes = order.sharedBytes},
                     .options = runtime.request.options,
-                    .maySynchronizeGrid = order.isCooperative, .cluster = order.cluster};
+                    .maySynchronizeGrid = order.isCooperative,
+                    .cluster = order.cluster};
     call.parameters.reserve(kernel.compiled.resources.parameterBytes.size());
     for (const uint32_t bytes : kernel.compiled.resources.parameterBytes) {
         const auto* value = static_cast<const std::byte*>(order.arguments[call.parameters.size()]);
@@ -50,17 +52,21 @@ std::optional<Refusal> refusalOf(const Runtime& runtime, const Kernel& kernel, c
                        .finding = *finding};
     }
     if (call.geometry.sharedBytes > uint64_t(allowedSharedBytes(kernel)))
-        return Refusal{.finding = {.id = FindingId::InvalidLaunch,
-                                   .message = fmt::format("This launch asks for {} bytes of dynamic shared memory, and the kernel is allowed {}.",
-                                                          call.geometry.sharedBytes, allowedSharedBytes(kernel)),
-                                   .topic = "launch-shared-opt-in"}};
-    const auto resident = uint64_t(occupancyOf(needsOf(call.geometry, resources), runtime.device).blocksPerSm) * runtime.device.smCount;
+        return Refusal{
+            .finding = {.id = FindingId::InvalidLaunch,
+                        .message = fmt::format(
+                            "This launch asks for {} bytes of dynamic shared memory, and the kernel is allowed {}.",
+                            call.geometry.sharedBytes, allowedSharedBytes(kernel)),
+                        .topic = "launch-shared-opt-in"}};
+    const auto resident =
+        uint64_t(occupancyOf(needsOf(call.geometry, resources), runtime.device).blocksPerSm) * runtime.device.smCount;
     if (call.maySynchronizeGrid && call.geometry.grid.count() > resident)
-        return Refusal{.error = cudaErrorCooperativeLaunchTooLarge,
-                       .finding = {.id = FindingId::InvalidLaunch,
-                                   .message = fmt::format("This cooperative launch has {}, and only {} can run at once.",
-                                                          counted(call.geometry.grid.count(), "block"), resident),
-                                   .topic = "cooperative-launch-too-large"}};
+        return Refusal{
+            .error = cudaErrorCooperativeLaunchTooLarge,
+            .finding = {.id = FindingId::InvalidLaunch,
+                        .message = fmt::format("This cooperative launch has {}, and only {} can run at once.",
+                                               counted(call.geometry.grid.count(), "block"), resident),
+                        .topic = "cooperative-launch-too-large"}};
     return std::nullopt;
 }
 
@@ -73,13 +79,19 @@ cudaError_t refuse(const Call& call, const LaunchOrder& order, Refusal refusal) 
 
 Refusal unknownStream() {
     return {.error = cudaErrorInvalidResourceHandle,
-            .finding = {.id = FindingId::InvalidLaunch, .message = "The launch names a stream that does not exist.", .topic = "invalid-handle"}};
+            .finding = {.id = FindingId::InvalidLaunch,
+                        .message = "The launch names a stream that does not exist.",
+                        .topic = "invalid-handle"}};
 }
 
 Timeline::Step stepOf(const Site& site, CapturedLaunch launch, const std::string& time) {
     const Geometry& geometry = launch.call.geometry;
-    std::string text = fmt::format("{}<<<{}, {}>>>{}", launch.kernel, formatExtent(geometry.grid), formatExtent(geometry.block), time);
-    return {.kind = Timeline::Step::Kind::Launch, .location = site.location, .text = std::move(text), .launch = std::move(launch)};
+    std::string text =
+        fmt::format("{}<<<{}, {}>>>{}", launch.kernel, formatExtent(geometry.grid), formatExtent(geometry.block), time);
+    return {.kind = Timeline::Step::Kind::Launch,
+            .location = site.location,
+            .text = std::move(text),
+            .launch = std::move(launch)};
 }
 
 void absorb(Runtime& runtime, const Site& site, const LaunchOutcome& outcome) {
@@ -96,6 +108,11 @@ void absorb(Runtime& runtime, const Site& site, const LaunchOutcome& outcome) {
             finding.location = site.location;
         else
             finding.related.push_back({site.location, "launched here"});
+        const auto isPitched = [&](const Timeline::Allocation& allocation) {
+            return allocation.pitch != 0 && allocation.name == finding.facts.at("name");
+        };
+        if (finding.topic == "out-of-bounds" && std::ranges::any_of(runtime.memory.timeline.allocations, isPitched))
+            finding.topic = "out-of-bounds-pitched";
         runtime.poison(codeOfFault(finding));
         runtime.report(std::move(finding));
     }
@@ -103,7 +120,8 @@ void absorb(Runtime& runtime, const Site& site, const LaunchOutcome& outcome) {
         runtime.poison(cudaErrorLaunchFailure);
 }
 
-void simulate(Runtime& runtime, const Kernel& kernel, const KernelCall& call, const Site& site, std::vector<Touch>& touches) {
+void simulate(Runtime& runtime, const Kernel& kernel, const KernelCall& call, const Site& site,
+              std::vector<Touch>& touches) {
     if (runtime.isPoisoned())
         return;
     LaunchInputs inputs(runtime, kernel, call, site);
@@ -122,8 +140,9 @@ void simulate(Runtime& runtime, const Kernel& kernel, const KernelCall& call, co
     }
     absorb(runtime, site, *outcome);
     if (runtime.memory.listsMoreSteps())
-        runtime.memory.record(stepOf(site, std::move(captured), fmt::format(": {} of simulator time", readableTime(outcome->kernelMs))),
-                              inputs.blocks(), isKept);
+        runtime.memory.record(
+            stepOf(site, std::move(captured), fmt::format(": {} of simulator time", readableTime(outcome->kernelMs))),
+            inputs.blocks(), isKept);
 }
 
 cudaError_t explainRefusal(const Call& call, const LaunchOrder& order, const Kernel* kernel, cudaError_t status) {
@@ -133,9 +152,10 @@ cudaError_t explainRefusal(const Call& call, const LaunchOrder& order, const Ker
     if (!refusal && kernel && status == cudaErrorInvalidResourceHandle)
         refusal = unknownStream();
     if (!refusal)
-        refusal = {.finding = {.id = FindingId::InvalidLaunch,
-                               .message = fmt::format("The launch was refused: {}.", WB_NVIDIAS(cudaGetErrorString)(status)),
-                               .topic = kernel ? "invalid-configuration" : "not-a-kernel"}};
+        refusal = {
+            .finding = {.id = FindingId::InvalidLaunch,
+                        .message = fmt::format("The launch was refused: {}.", WB_NVIDIAS(cudaGetErrorString)(status)),
+                        .topic = kernel ? "invalid-configuration" : "not-a-kernel"}};
     refusal->error = status;
     return refuse(call, order, *refusal);
 }
@@ -178,14 +198,17 @@ cudaError_t launchOnGpu(const Call& call, const LaunchOrder& order, const std::f
 } // namespace
 
 int allowedSharedBytes(const Kernel& kernel) {
-    return kernel.allowedSharedBytes.value_or(int(hardware::defaultSharedBytes) - kernel.compiled.resources.sharedBytes);
+    return kernel.allowedSharedBytes.value_or(int(hardware::defaultSharedBytes) -
+                                              kernel.compiled.resources.sharedBytes);
 }
 
 Kernel* kernelFor(const Call& call, const void* stub) {
     Kernel* kernel = call->kernelAt(stub);
     if (!kernel)
-        call->fail(cudaErrorInvalidDeviceFunction,
-                   {.id = FindingId::InvalidLaunch, .location = call.location(), .message = "This is not a __global__ function.", .topic = "not-a-kernel"});
+        call->fail(cudaErrorInvalidDeviceFunction, {.id = FindingId::InvalidLaunch,
+                                                    .location = call.location(),
+                                                    .message = "This is not a __global__ function.",
+                                                    .topic = "not-a-kernel"});
     return kernel;
 }
 
@@ -194,13 +217,15 @@ tl::expected<Operation, cudaError_t> operationOf(const Call& call, const LaunchO
     if (!kernel)
         return tl::unexpected(cudaErrorInvalidDeviceFunction);
     if (kernel->compiled.symbol.empty())
-        call.needsGpu(fmt::format("any PTX for {}, as the program holds only machine code", kernel->compiled.signature.name));
+        call.needsGpu(
+            fmt::format("any PTX for {}, as the program holds only machine code", kernel->compiled.signature.name));
     KernelCall kernelCall = callOf(*call, *kernel, order);
     if (const std::optional<Refusal> refusal = refusalOf(*call, *kernel, kernelCall))
         return tl::unexpected(refuse(call, order, *refusal));
     return Operation{.subject = "the kernel " + kernel->compiled.signature.name,
                      .location = call.location(),
-                     .perform = [&runtime = *call, kernel, kernelCall = std::move(kernelCall), &site = call.site()](std::vector<Touch>& touches) {
+                     .perform = [&runtime = *call, kernel, kernelCall = std::move(kernelCall),
+                                 &site = call.site()](std::vector<Touch>& touches) {
                          simulate(runtime, *kernel, kernelCall, site, touches);
                      }};
 }

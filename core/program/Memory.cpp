@@ -65,11 +65,13 @@ bool Memory::keepsStepFrom(const Site& site) {
 }
 
 Snapshot Memory::snapshot(Block& block, Purpose purpose) {
-    Snapshot result{.allocation = block.index, .isUnwritten = seesEveryWrite && block.isUnwrittenAt == timeline.launches};
+    Snapshot result{.allocation = block.index,
+                    .isUnwritten = seesEveryWrite && block.isUnwrittenAt == timeline.launches};
     if (purpose == Purpose::Last && m_request.snapshots == Snapshots::None)
         return result;
     // The host can change the other kinds unseen.
-    if (seesEveryWrite && block.snapshotIsCurrentAt == timeline.launches && block.residence == Residence::Device && !block.isRegistered) {
+    if (seesEveryWrite && block.snapshotIsCurrentAt == timeline.launches && block.residence == Residence::Device &&
+        !block.isRegistered) {
         result.offset = block.snapshot;
         return result;
     }
@@ -82,7 +84,8 @@ Snapshot Memory::snapshot(Block& block, Purpose purpose) {
     m_bytesRead += needsNoReading ? 0 : block.bytes;
     if (!needsNoReading && !m_reader(block.address, place))
         return result;
-    if (block.snapshot == Snapshot::notKept || std::memcmp(arena.data() + block.snapshot, place.data(), place.size()) != 0)
+    if (block.snapshot == Snapshot::notKept ||
+        std::memcmp(arena.data() + block.snapshot, place.data(), place.size()) != 0)
         block.snapshot = std::exchange(m_arenaUsed, (m_arenaUsed + block.bytes + 15) / 16 * 16);
     block.snapshotIsCurrentAt = timeline.launches;
     result.offset = block.snapshot;
@@ -95,21 +98,24 @@ std::vector<Block*> Memory::reachedFrom(std::span<std::byte> bytes) {
         return blocks;
     const Block& last = m_blocks.rbegin()->second;
     forEachPointer(bytes, m_blocks.begin()->first, last.address + last.bytes, [&](const std::byte* pointer) {
-        if (Block* block = find(loadAs<const void*>(pointer)); block && !block->freedAt && (blocks.empty() || blocks.back() != block))
+        if (Block* block = find(loadAs<const void*>(pointer));
+            block && !block->freedAt && (blocks.empty() || blocks.back() != block))
             blocks.push_back(block);
     });
     return blocks;
 }
 
 std::vector<Block*> Memory::reachedFrom(const Block& block, const Snapshot& contents) {
-    const bool mayHoldPointers = !block.hasType || std::ranges::count(timeline.allocations[block.index].type.fields, Scalar::U64, &Field::scalar) > 0;
+    const bool mayHoldPointers = !block.hasType || std::ranges::count(timeline.allocations[block.index].type.fields,
+                                                                      Scalar::U64, &Field::scalar) > 0;
     if (!mayHoldPointers || contents.isUnwritten || contents.offset == Snapshot::notKept)
         return {};
     return reachedFrom(m_request.arena.span().subspan(contents.offset, block.bytes));
 }
 
 bool Memory::listsMoreSteps() const {
-    return timeline.steps.size() < (m_request.snapshots == Snapshots::EveryStep ? Timeline::mostSteps : Timeline::mostSteps / 25);
+    return timeline.steps.size() <
+           (m_request.snapshots == Snapshots::EveryStep ? Timeline::mostSteps : Timeline::mostSteps / 25);
 }
 
 void Memory::record(Timeline::Step step, const std::vector<Block*>& changed, bool isKept) {

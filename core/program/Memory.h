@@ -17,7 +17,8 @@ struct Block {
     bool hasType = false;
     uint32_t index = 0; ///< In Timeline::allocations.
     std::optional<Location> freedAt;
-    const Site* latestLaunch = nullptr; ///< That was given it.
+    const Site* latestLaunch = nullptr; ///< That was given it,
+    uint64_t latestThreads = 0;         ///< and its threads.
     uint64_t snapshot = Snapshot::notKept;
     /// These two hold while the count of launches is still this.
     std::optional<uint64_t> snapshotIsCurrentAt;
@@ -72,7 +73,7 @@ private:
     std::set<DeviceAddress> m_maybeLive; ///< So that a loop of allocations does not slow every launch down.
     std::map<std::string, int> m_nameCounts;
     std::map<const Site*, uint64_t> m_stepCounts;
-    std::vector<Block*> m_unsettled;     ///< Of the step below.
+    std::vector<Block*> m_unsettled; ///< Of the step below.
     size_t m_unsettledStep = 0;
     std::vector<Snapshot> m_lateChanges; ///< Of blocks that were freed after the last step that is listed.
 };

@@ -9,7 +9,8 @@ namespace {
 std::string nameOf(const std::string& symbol) {
     // Relocatable code puts the name of its file before that of a static variable.
     const size_t mangled = symbol.starts_with("__nv_static_") ? symbol.find("__Z") : std::string::npos;
-    return replaced(demangled(mangled != std::string::npos ? symbol.substr(mangled + 1) : symbol), "(anonymous namespace)::", "");
+    return replaced(demangled(mangled != std::string::npos ? symbol.substr(mangled + 1) : symbol),
+                    "(anonymous namespace)::", "");
 }
 } // namespace
 
@@ -39,7 +40,8 @@ bool Modules::link(int architecture) {
     const bool hasNew = m_linked < m_modules.size();
     for (; m_linked < m_modules.size(); ++m_linked) {
         Module& module = m_modules[m_linked];
-        const FatBinaryCode code = module.wrapper ? codeIn(module.wrapper, architecture) : FatBinaryCode{.ptx = {m_image.ptx}};
+        const FatBinaryCode code =
+            module.wrapper ? codeIn(module.wrapper, architecture) : FatBinaryCode{.ptx = {m_image.ptx}};
         for (const std::string& part : code.ptx)
             module.renamings.merge(m_linker.add(part, code.isRelocatable));
         m_architecture = std::max(m_architecture, code.architecture);
@@ -53,7 +55,8 @@ std::string Modules::linkedName(const Module& module, const std::string& symbol)
 }
 
 void Modules::describe(Kernel& kernel) const {
-    const auto built = std::ranges::find(m_program.kernels, kernel.symbol, [](const ProgramKernel& known) { return known.compiled.symbol; });
+    const auto built = std::ranges::find(m_program.kernels, kernel.symbol,
+                                         [](const ProgramKernel& known) { return known.compiled.symbol; });
     if (built != m_program.kernels.end())
         kernel.compiled = built->compiled;
     if (kernel.compiled.signature.name.empty())
@@ -74,7 +77,8 @@ Kernel* Modules::kernelAt(const void* stub) {
 
 Variable* Modules::variableAt(const void* address) {
     const auto found = std::ranges::find_if(variables, [&](const Variable& variable) {
-        return address && address == (variable.isManaged ? *static_cast<void* const*>(variable.shadow) : variable.shadow);
+        return address &&
+               address == (variable.isManaged ? *static_cast<void* const*>(variable.shadow) : variable.shadow);
     });
     return found != variables.end() ? &*found : nullptr;
 }

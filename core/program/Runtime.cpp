@@ -25,7 +25,8 @@ const char* nameOf(cudaError_t error) {
 
 Runtime::Runtime(const ProgramRequest& request, Simulator* simulator)
     : request(request), device(request.device), simulator(simulator),
-      gpu(simulator ? nullptr : std::make_unique<GpuObserver>(*this)), sites(request.program.calls, request.image.userFiles),
+      gpu(simulator ? nullptr : std::make_unique<GpuObserver>(*this)),
+      sites(request.program.calls, request.image.userFiles),
       memory(request,
              [this](DeviceAddress address, std::span<std::byte> to) {
                  if (gpu)
@@ -47,7 +48,8 @@ Runtime& Runtime::instance() {
 void Runtime::report(Finding finding) {
     const auto repeats = [&](const Finding& known) {
         return known.id == finding.id && known.location.line == finding.location.line &&
-               known.location.file == finding.location.file && (known.facts == finding.facts || finding.id == FindingId::MissingSynchronization);
+               known.location.file == finding.location.file &&
+               (known.facts == finding.facts || finding.id == FindingId::MissingSynchronization);
     };
     if (m_findings.size() < mostFindings && std::ranges::none_of(m_findings, repeats))
         m_findings.push_back(std::move(finding));
@@ -135,8 +137,9 @@ Block* Runtime::blockOf(Variable& variable, const Location& use) {
                                  variable.name, modules.elementOf(variable));
     memory.timeline.allocations.back().symbol = symbol;
     memory.settle();
-    memory.record({.kind = Timeline::Step::Kind::Copy, .location = use, .text = variable.name + " starts from its initializer"},
-                  {variable.block}, request.snapshots == Snapshots::EveryStep);
+    memory.record(
+        {.kind = Timeline::Step::Kind::Copy, .location = use, .text = variable.name + " starts from its initializer"},
+        {variable.block}, request.snapshots == Snapshots::EveryStep);
     memory.settle();
     return variable.block;
 }
@@ -180,7 +183,8 @@ cudaError_t Call::fail(cudaError_t error, const std::string& message, const char
 }
 
 cudaError_t Call::failHandle() const {
-    return fail(cudaErrorInvalidResourceHandle, fmt::format("{} was given a stream or event that does not exist.", m_name), "invalid-handle");
+    return fail(cudaErrorInvalidResourceHandle,
+                fmt::format("{} was given a stream or event that does not exist.", m_name), "invalid-handle");
 }
 
 void Call::needsGpu(const std::string& what) const {

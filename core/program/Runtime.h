@@ -27,6 +27,7 @@ public:
     static cudaError_t lastError(bool clears);
     void markErrorsFetched();
     void noteFault(cudaError_t error);
+    bool hasErrors() const { return wb::hasErrors(m_findings); }
     bool hasFinding(FindingId id) const { return std::ranges::count(m_findings, id, &Finding::id) > 0; }
     ProgramReply finish(int exitStatus);
 
@@ -96,7 +97,9 @@ public:
     }
     cudaError_t observe(cudaError_t status) const;
 
-    cudaStream_t meant(cudaStream_t stream) const { return !stream && m_runtime.hasStreamPerThread ? cudaStreamPerThread : stream; }
+    cudaStream_t meant(cudaStream_t stream) const {
+        return !stream && m_runtime.hasStreamPerThread ? cudaStreamPerThread : stream;
+    }
     /// On the simulator. With `waits`, the host waits for the stream afterwards.
     cudaError_t submit(cudaStream_t stream, Operation operation, cudaGraphNodeType type, bool waits = false) const;
 

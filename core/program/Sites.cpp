@@ -39,7 +39,8 @@ void addInlinedCalls(Dwarf_Die& unit, Dwarf_Die& scope, Dwarf_Addr address, std:
     for (int status = dwarf_child(&scope, &child); status == 0; status = dwarf_siblingof(&child, &child)) {
         if (dwarf_haspc(&child, address) != 1)
             continue;
-        if (Dwarf_Files* files = nullptr; dwarf_tag(&child) == DW_TAG_inlined_subroutine && dwarf_getsrcfiles(&unit, &files, nullptr) == 0)
+        if (Dwarf_Files* files = nullptr;
+            dwarf_tag(&child) == DW_TAG_inlined_subroutine && dwarf_getsrcfiles(&unit, &files, nullptr) == 0)
             calls.push_back(locationIn(unit, dwarf_filesrc(files, numberOf(child, DW_AT_call_file), nullptr, nullptr),
                                        int(numberOf(child, DW_AT_call_line))));
         return addInlinedCalls(unit, child, address, calls);
@@ -74,7 +75,9 @@ std::optional<Location> Sites::lookUp(uintptr_t instruction) {
         return std::nullopt;
     const auto [object, isNew] = m_objects.try_emplace(map->l_name);
     if (isNew) // the file stays open, since it is read bit by bit
-        object->second = {dwarf_begin(open(*map->l_name != 0 ? map->l_name : "/proc/self/exe", O_RDONLY | O_CLOEXEC), DWARF_C_READ), map->l_addr};
+        object->second = {
+            dwarf_begin(open(*map->l_name != 0 ? map->l_name : "/proc/self/exe", O_RDONLY | O_CLOEXEC), DWARF_C_READ),
+            map->l_addr};
     const Dwarf_Addr address = instruction - object->second.base;
     std::optional<Dwarf_Die> unit = object->second.dwarf ? unitWith(object->second.dwarf, address) : std::nullopt;
     Dwarf_Line* line = unit ? dwarf_getsrc_die(&*unit, address) : nullptr;
@@ -85,7 +88,8 @@ std::optional<Location> Sites::lookUp(uintptr_t instruction) {
     if (isUsersFile(places[0].file))
         return places[0];
     addInlinedCalls(*unit, *unit, address, places);
-    const auto innermost = std::find_if(places.rbegin(), places.rend(), [&](const Location& place) { return isUsersFile(place.file); });
+    const auto innermost =
+        std::find_if(places.rbegin(), places.rend(), [&](const Location& place) { return isUsersFile(place.file); });
     return innermost != places.rend() ? std::optional(*innermost) : std::nullopt;
 }
 

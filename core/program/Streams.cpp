@@ -9,8 +9,10 @@ constexpr size_t mostPendingOnOneAllocation = 64;
 std::optional<uint64_t> firstConflict(const Touch& one, const Touch& other) {
     if (!Touch::conflict(one.uses, other.uses))
         return std::nullopt;
-    const uint32_t stepShift = std::min(one.granules.size() > 0 ? one.granuleShift : 2, other.granules.size() > 0 ? other.granuleShift : 2);
-    for (uint64_t offset = std::max(one.begin, other.begin); offset < std::min(one.end, other.end); offset += 1 << stepShift)
+    const uint32_t stepShift =
+        std::min(one.granules.size() > 0 ? one.granuleShift : 2, other.granules.size() > 0 ? other.granuleShift : 2);
+    for (uint64_t offset = std::max(one.begin, other.begin); offset < std::min(one.end, other.end);
+         offset += 1 << stepShift)
         if (Touch::conflict(one.usesAt(offset), other.usesAt(offset)))
             return offset;
     return std::nullopt;
@@ -124,7 +126,8 @@ void Streams::run(uint32_t lane, Clock& clock, const Operation& operation) {
 
 void Streams::submit(Stream& stream, Operation operation, cudaGraphNodeType type) {
     if (CapturePoint& capture = stream.capture; capture.graph) {
-        capture.graph->nodes.push_back({.type = type, .operation = std::move(operation), .dependencies = capture.frontier});
+        capture.graph->nodes.push_back(
+            {.type = type, .operation = std::move(operation), .dependencies = capture.frontier});
         capture.frontier = {&capture.graph->nodes.back()};
         return;
     }

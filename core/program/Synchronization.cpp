@@ -19,7 +19,8 @@ void protectPending(const Block& block, std::span<const Streams::Pending> pendin
     for (const bool writes : {false, true})
         for (const Streams::Pending& work : pending)
             if (!work.signalsHost && writes == (work.touch.uses != Touch::Read))
-                protect(block.address + work.touch.begin, block.address + work.touch.end, writes ? PROT_NONE : PROT_READ);
+                protect(block.address + work.touch.begin, block.address + work.touch.end,
+                        writes ? PROT_NONE : PROT_READ);
 }
 
 const char* verbOf(uint8_t uses) {
@@ -38,9 +39,10 @@ void reportConflict(Runtime& runtime, const Streams::Pending& earlier, const Str
         return;
     runtime.report({.id = FindingId::MissingSynchronization,
                     .location = later.location,
-                    .message = fmt::format("Here {} {} {}. In another stream, {} on line {} {} it, with nothing to order the two.",
-                                           later.subject, verbOf(later.touch.usesAt(offset)), elementAt(runtime.memory, *block, offset),
-                                           earlier.subject, earlier.location.line, verbOf(earlier.touch.usesAt(offset))),
+                    .message = fmt::format(
+                        "Here {} {} {}. In another stream, {} on line {} {} it, with nothing to order the two.",
+                        later.subject, verbOf(later.touch.usesAt(offset)), elementAt(runtime.memory, *block, offset),
+                        earlier.subject, earlier.location.line, verbOf(earlier.touch.usesAt(offset))),
                     .topic = "race-streams",
                     .facts = {{"name", runtime.memory.nameOf(*block)}},
                     .related = {{earlier.location, "the other access"}}});
@@ -48,27 +50,31 @@ void reportConflict(Runtime& runtime, const Streams::Pending& earlier, const Str
 
 bool handleOverrun(Runtime& runtime, const Block& block, DeviceAddress address, bool isWrite) {
     const std::string& name = runtime.memory.nameOf(block);
-    runtime.report({.id = FindingId::OutOfBounds,
-                    .location = runtime.sites.ofFault(),
-                    .message = fmt::format("The host {} {}, but {} has only {} bytes.", isWrite ? "wrote" : "used",
-                                           elementAt(runtime.memory, block, address - block.address), name, block.bytes),
-                    .topic = "host-overrun",
-                    .facts = {{"name", name}}});
+    runtime.report(
+        {.id = FindingId::OutOfBounds,
+         .location = runtime.sites.ofFault(),
+         .message = fmt::format("The host {} {}, but {} has only {} bytes.", isWrite ? "wrote" : "used",
+                                elementAt(runtime.memory, block, address - block.address), name, block.bytes),
+         .topic = "host-overrun",
+         .facts = {{"name", name}}});
     return mmap(reinterpret_cast<void*>(address / pageBytes * pageBytes), pageBytes, PROT_READ | PROT_WRITE,
                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) != MAP_FAILED;
 }
 } // namespace
 
 Streams::Handlers synchronizationChecks(Runtime& runtime) {
-    return {.onConflict = [&](const auto& earlier, const auto& later, uint64_t offset) { reportConflict(runtime, earlier, later, offset); },
+    return {.onConflict = [&](const auto& earlier, const auto& later,
+                              uint64_t offset) { reportConflict(runtime, earlier, later, offset); },
             .onPendingChanged =
                 [&](uint64_t allocation, std::span<const Streams::Pending> pending) {
-                    if (const Block* block = runtime.memory.find(allocation); block && !block->freedAt && block->residence != Residence::Device)
+                    if (const Block* block = runtime.memory.find(allocation);
+                        block && !block->freedAt && block->residence != Residence::Device)
                         protectPending(*block, pending);
                 },
             .signalsHost =
                 [&](const Touch& touch) {
-                    const Block* block = (touch.uses & Touch::Atomic) != 0 ? runtime.memory.find(touch.allocation) : nullptr;
+                    const Block* block =
+                        (touch.uses & Touch::Atomic) != 0 ? runtime.memory.find(touch.allocation) : nullptr;
                     return block && block->residence == Residence::Pinned;
                 }};
 }
@@ -86,9 +92,9 @@ bool handleHostTouch(Runtime& runtime, const void* pointer, bool isWrite) {
             continue;
         runtime.report({.id = FindingId::MissingSynchronization,
                         .location = runtime.sites.ofFault(),
-                        .message = fmt::format("The host {} {} without waiting for {} on line {}, which {} it.", isWrite ? "writes" : "reads",
-                                               elementAt(runtime.memory, *block, offset), work.subject, work.location.line,
-                                               verbOf(work.touch.usesAt(offset))),
+                        .message = fmt::format("The host {} {} without waiting for {} on line {}, which {} it.",
+                                               isWrite ? "writes" : "reads", elementAt(runtime.memory, *block, offset),
+                                               work.subject, work.location.line, verbOf(work.touch.usesAt(offset))),
                         .topic = "host-too-early",
                         .facts = {{"name", runtime.memory.nameOf(*block)}},
                         .related = {{work.location, "this may still be running"}}});

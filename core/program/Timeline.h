@@ -27,7 +27,8 @@ struct CapturedLaunch {
     bool isForChecking = false; ///< It ran on a GPU, and was kept so that the simulator can check it.
 
     bool isReplayable() const {
-        return std::ranges::none_of(inputs, [](const Input& input) { return input.contents && input.contents->offset == Snapshot::notKept; });
+        return std::ranges::none_of(
+            inputs, [](const Input& input) { return input.contents && input.contents->offset == Snapshot::notKept; });
     }
 };
 
@@ -35,6 +36,7 @@ struct CapturedLaunch {
 struct Timeline {
     static constexpr uint64_t arenaBytes = 2 * limits::snapshotBytes;
     static constexpr size_t mostSteps = 25'000;
+    static constexpr uint64_t mostTimedOnGpu = 256; ///< Events around every launch would slow a long loop down.
 
     struct Allocation {
         std::string name;

@@ -9,7 +9,9 @@ struct Rows {
     size_t slicePitch = 0;
 
     static Rows of(const cudaPitchedPtr& pitched, cudaPos at = {});
-    DeviceAddress row(size_t y, size_t z) const { return reinterpret_cast<DeviceAddress>(start) + y * pitch + z * slicePitch; }
+    DeviceAddress row(size_t y, size_t z) const {
+        return reinterpret_cast<DeviceAddress>(start) + y * pitch + z * slicePitch;
+    }
 };
 
 /// A copy, or without a source a fill.

@@ -53,7 +53,8 @@ Linker::Renamings Linker::add(std::string_view part, bool isRelocatable) {
         return declaration.isExtern || (isRelocatable && declaration.isVisible);
     };
     for (const Declaration& declaration : declarations)
-        if (m_privateNames.contains(declaration.name) || (!isShared(declaration) && m_sharedNames.contains(declaration.name)))
+        if (m_privateNames.contains(declaration.name) ||
+            (!isShared(declaration) && m_sharedNames.contains(declaration.name)))
             renamings.emplace(declaration.name, fmt::format("{}$part{}", declaration.name, m_partCount));
     for (const Declaration& declaration : declarations)
         if (!renamings.contains(declaration.name))

@@ -1,5 +1,6 @@
 #pragma once
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <optional>
 #include <string>
@@ -103,5 +104,6 @@ struct Module {
     std::unordered_map<std::string_view, int> functionsByName;
     std::vector<SourcePosition> positions;
     std::map<int, std::string> files;
+    std::deque<std::string> madeNames; ///< Those that are not in the text.
 };
 } // namespace wb::ptx

@@ -117,7 +117,9 @@ private:
         return items;
     }
 
-    std::vector<Operand> parseCoordinates() { return m_lexer.accept("{") ? parseItemsUpTo("}") : std::vector{parseAtom()}; }
+    std::vector<Operand> parseCoordinates() {
+        return m_lexer.accept("{") ? parseItemsUpTo("}") : std::vector{parseAtom()};
+    }
 
     Operand parseOperand() {
         if (m_lexer.accept("[")) {

@@ -1,12 +1,14 @@
 #include "core/sim/Simulator.h"
 
 #include "core/device/GpuTable.h"
+#include "core/ptx/LocalArrays.h"
+#include "core/ptx/Parser.h"
+#include "core/sim/checks/MemoryChecks.h"
 #include "core/sim/checks/Wording.h"
 #include "core/sim/exec/Grid.h"
 #include "core/sim/inquiry/Observer.h"
 #include "core/sim/lower/Lowering.h"
 #include "core/sim/ops/OpTable.h"
-#include "core/ptx/Parser.h"
 #include "core/support/Text.h"
 
 #include <link.h>
@@ -57,7 +59,9 @@ public:
 
     Result<DeviceAddress> placeTexture(const Buffer& buffer, const TextureView& view) override {
         WB_TRY(address, place(buffer, 0));
-        return textureOver(buffer, view, address).and_then([&](const Texture& texture) { return createTexture(texture); });
+        return textureOver(buffer, view, address).and_then([&](const Texture& texture) {
+            return createTexture(texture);
+        });
     }
 
     Result<DeviceAddress> createTexture(const Texture& texture) override {
@@ -103,7 +107,8 @@ public:
         return launchWithChildren(call, {progress, Tracking::None, touches}, 0);
     }
 
-    Result<LaunchOutcome> launchTracking(const KernelCall& call, Tracking tracking, std::vector<Touch>& touches) override {
+    Result<LaunchOutcome> launchTracking(const KernelCall& call, Tracking tracking,
+                                         std::vector<Touch>& touches) override {
         return launchWithChildren(call, {{}, tracking, touches}, 0);
     }
 
@@ -133,13 +138,14 @@ public:
                                                                   : m_memory.addSharedWithHost(label);
         if (!allocation)
             return fail(ErrorCode::Unavailable, "The simulator cannot allocate {} for {}.", readableBytes(bytes), name);
-        if (residence == Residence::Device) // we do not see what the host writes into the other kinds
-            allocation->written = std::make_unique<WrittenMap>(bytes, 4);
+        allocation->written = std::make_unique<WrittenMap>(bytes, 4);
         return allocation->address;
     }
 
     Result<DeviceAddress> adopt(const std::string& name, std::span<std::byte> memory) override {
-        const Allocation* allocation = memory.size() <= limits::bufferBytes ? m_memory.add({name, ptx::Space::Global, memory.size()}, memory.data()) : nullptr;
+        const Allocation* allocation = memory.size() <= limits::bufferBytes
+                                           ? m_memory.add({name, ptx::Space::Global, memory.size()}, memory.data())
+                                           : nullptr;
         if (!allocation)
             return fail(ErrorCode::Unavailable, "The simulator cannot map {}.", name);
         return allocation->address;
@@ -153,7 +159,9 @@ public:
                             : badInput("The compiled code has no variable {}.", demangled(symbol));
     }
 
-    std::span<const std::byte> read(DeviceAddress address, uint64_t bytes) const override { return {bytesAt(address), bytes}; }
+    std::span<const std::byte> read(DeviceAddress address, uint64_t bytes) const override {
+        return {bytesAt(address), bytes};
+    }
 
     std::span<std::byte> overwrite(DeviceAddress address, uint64_t bytes) override {
         if (const Allocation& allocation = *m_memory.find(address); allocation.written) {
@@ -166,7 +174,8 @@ public:
     void copy(DeviceAddress to, DeviceAddress from, uint64_t bytes) override {
         const Allocation& source = *m_memory.find(from);
         const Allocation& target = *m_memory.find(to);
-        const bool hasGaps = target.written && &source != &target && unwrittenBytes(from, bytes) > 0;
+        const bool hasGaps =
+            target.written && !target.mappings && &source != &target && unwrittenBytes(from, bytes) > 0;
         std::memmove(overwrite(to, bytes).data(), bytesAt(from), bytes);
         if (hasGaps)
             target.written->copyGaps(to - target.address, *source.written, from - source.address, bytes);
@@ -174,6 +183,7 @@ public:
 
     uint64_t unwrittenBytes(DeviceAddress address, uint64_t bytes) const override {
         const Allocation& allocation = *m_memory.find(address);
+        noteHostsWrites(allocation);
         return allocation.written ? allocation.written->unwrittenBytes(address - allocation.address, bytes) : 0;
     }
 
@@ -195,18 +205,22 @@ private:
             return tl::unexpected(module.error());
         }
         m_module = std::move(*module);
+        ptx::splitLocalDepots(m_module);
         return {};
     }
 
     Result<LaunchOutcome> launchWithChildren(const KernelCall& call, const Listeners& listeners, uint32_t depth) {
         std::vector<ChildLaunch> children;
         WB_TRY(outcome, launchAlone(call, listeners, children));
-        std::ranges::stable_sort(children, {}, [](const ChildLaunch& child) { return std::pair(child.isTail, child.parent); });
+        std::ranges::stable_sort(children, {},
+                                 [](const ChildLaunch& child) { return std::pair(child.isTail, child.parent); });
         for (const ChildLaunch& child : children) {
             if (!outcome.completed || hasErrors(outcome.findings))
                 break;
             if (depth == limits::callDepth || size_t(child.kernel) >= m_module.functions.size())
-                return fail(ErrorCode::Unavailable, "A kernel launched what is no kernel, or launches were nested more than {} deep.", limits::callDepth);
+                return fail(ErrorCode::Unavailable,
+                            "A kernel launched what is no kernel, or launches were nested more than {} deep.",
+                            limits::callDepth);
             WB_TRY(more, launchWithChildren(callOf(child, call.options), listeners, depth + 1));
             append(outcome.findings, more.findings);
             outcome.output += more.output;
@@ -221,7 +235,10 @@ private:
     KernelCall callOf(const ChildLaunch& child, LaunchOptions options) const {
         const ptx::Function& kernel = m_module.functions[size_t(child.kernel)];
         options.inquiry = {};
-        KernelCall call{.symbol = std::string(kernel.name), .geometry = child.geometry, .options = options, .maySynchronizeGrid = false};
+        KernelCall call{.symbol = std::string(kernel.name),
+                        .geometry = child.geometry,
+                        .options = options,
+                        .maySynchronizeGrid = false};
         uint64_t offset = 0;
         for (const int index : kernel.parameters) {
             const ptx::Variable& parameter = m_module.variables[size_t(index)];
@@ -247,7 +264,8 @@ private:
         }
     }
 
-    Result<LaunchOutcome> launchAlone(const KernelCall& call, const Listeners& listeners, std::vector<ChildLaunch>& children) {
+    Result<LaunchOutcome> launchAlone(const KernelCall& call, const Listeners& listeners,
+                                      std::vector<ChildLaunch>& children) {
         WB_TRY(program, programOf(call));
         if (!m_memory.hasRoomFor(call.parameters.size() + 1)) // the grid may need one for each, and its barrier
             return fail(ErrorCode::Unavailable, "The simulator has no addresses left for this launch.");
@@ -263,8 +281,9 @@ private:
                               .completed = !grid.isStopped(),
                               .finishedBlocks = grid.finishedBlocks(),
                               .answer = observer ? observer->answer() : Answer()};
-        outcome.findings = describeFaults(grid.faults.faults(), {m_module, m_image.userFiles, call.geometry,
-                                                                 grid.finishedBlocks(), outcome.kernelMs / 1000, grid.lacksGridBarrier()});
+        outcome.findings = describeFaults(grid.faults.faults(),
+                                          {m_module, m_image.userFiles, call.geometry, grid.finishedBlocks(),
+                                           outcome.kernelMs / 1000, grid.lacksGridBarrier(), grid.hasRunOutOfHeap});
         if (grid.hasTimedOut() && std::ranges::count(outcome.findings, FindingId::Timeout, &Finding::id) == 0)
             outcome.findings.push_back(
                 {.id = FindingId::Timeout,
@@ -279,6 +298,7 @@ private:
                  .message = fmt::format("The output was cut off after {}.", readableBytes(limits::outputBytes))});
         outcome.footprints = footprintsOf(grid);
         outcome.accesses = grid.trialAccesses;
+        outcome.hasOverflowedHalf = grid.hasOverflowedHalf;
         std::ranges::move(grid.touches(), std::back_inserter(listeners.touches));
         children = std::move(grid.children.started);
         return outcome;
@@ -331,9 +351,10 @@ private:
             const ptx::Variable& variable = m_module.variables[index];
             if (variable.space != ptx::Space::Global && variable.space != ptx::Space::Constant)
                 continue;
-            const MemoryLabel label{demangled(std::string(variable.name.substr(0, variable.name.find("$part")))), variable.space, variable.bytes,
-                              variable.typeBytes > 1 ? variable.typeBytes : 0};
-            const Allocation* allocation = variable.isManaged && m_sharesManaged ? m_memory.addSharedWithHost(label) : m_memory.add(label);
+            const MemoryLabel label{demangled(std::string(variable.name.substr(0, variable.name.find("$part")))),
+                                    variable.space, variable.bytes, variable.typeBytes > 1 ? variable.typeBytes : 0};
+            const Allocation* allocation =
+                variable.isManaged && m_sharesManaged ? m_memory.addSharedWithHost(label) : m_memory.add(label);
             if (!allocation)
                 return fail(ErrorCode::Unavailable, "The code has more variables than the simulator has addresses.");
             m_addresses[index] = allocation->address;
@@ -351,7 +372,8 @@ private:
             auto* bytes = reinterpret_cast<uint8_t*>(allocation->data);
             std::fill(std::ranges::copy(variable.initializer, bytes).out, bytes + variable.bytes, 0);
             for (const ptx::Relocation& relocation : variable.relocations) {
-                const uint64_t bits = (symbolAddress(relocation.symbol) + relocation.addend) >> (8 * relocation.firstByte);
+                const uint64_t bits =
+                    (symbolAddress(relocation.symbol) + relocation.addend) >> (8 * relocation.firstByte);
                 std::memcpy(bytes + relocation.offset, &bits, relocation.bytes);
             }
         }
@@ -371,7 +393,9 @@ private:
             return badInput("The compiled code has no kernel {}.", demangled(call.symbol));
         auto known = m_programs.find(kernel->second);
         if (known == m_programs.end())
-            known = m_programs.emplace(kernel->second, lowerKernel(m_module, kernel->second, m_addresses)).first;
+            known = m_programs
+                        .emplace(kernel->second, lowerKernel(m_module, kernel->second, m_addresses, m_image.userFiles))
+                        .first;
         if (!std::ranges::equal(known->second.parameterBytes, call.parameters, {}, {}, std::ranges::size))
             return badInput("The arguments do not have the sizes that {} takes.", demangled(call.symbol));
         return &known->second;

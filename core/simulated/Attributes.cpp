@@ -13,27 +13,58 @@ struct Property {
     cudaDeviceAttr attribute{};
 };
 
-#define WB_PROPERTY(field, attribute) Property{offsetof(cudaDeviceProp, field), sizeof cudaDeviceProp().field, cudaDevAttr##attribute}
-constexpr std::array properties{
-    WB_PROPERTY(sharedMemPerBlock, MaxSharedMemoryPerBlock), WB_PROPERTY(regsPerBlock, MaxRegistersPerBlock), WB_PROPERTY(warpSize, WarpSize),
-    WB_PROPERTY(memPitch, MaxPitch), WB_PROPERTY(maxThreadsPerBlock, MaxThreadsPerBlock), WB_PROPERTY(maxThreadsDim[0], MaxBlockDimX),
-    WB_PROPERTY(maxThreadsDim[1], MaxBlockDimY), WB_PROPERTY(maxThreadsDim[2], MaxBlockDimZ), WB_PROPERTY(maxGridSize[0], MaxGridDimX),
-    WB_PROPERTY(maxGridSize[1], MaxGridDimY), WB_PROPERTY(maxGridSize[2], MaxGridDimZ), WB_PROPERTY(totalConstMem, TotalConstantMemory),
-    WB_PROPERTY(major, ComputeCapabilityMajor), WB_PROPERTY(minor, ComputeCapabilityMinor), WB_PROPERTY(textureAlignment, TextureAlignment),
-    WB_PROPERTY(texturePitchAlignment, TexturePitchAlignment), WB_PROPERTY(multiProcessorCount, MultiProcessorCount),
-    WB_PROPERTY(canMapHostMemory, CanMapHostMemory), WB_PROPERTY(maxTexture1D, MaxTexture1DWidth), WB_PROPERTY(maxTexture2D[0], MaxTexture2DWidth),
-    WB_PROPERTY(maxTexture2D[1], MaxTexture2DHeight), WB_PROPERTY(maxTexture3D[0], MaxTexture3DWidth), WB_PROPERTY(maxTexture3D[1], MaxTexture3DHeight),
-    WB_PROPERTY(maxTexture3D[2], MaxTexture3DDepth), WB_PROPERTY(surfaceAlignment, SurfaceAlignment), WB_PROPERTY(concurrentKernels, ConcurrentKernels),
-    WB_PROPERTY(asyncEngineCount, AsyncEngineCount), WB_PROPERTY(unifiedAddressing, UnifiedAddressing), WB_PROPERTY(memoryBusWidth, GlobalMemoryBusWidth),
-    WB_PROPERTY(l2CacheSize, L2CacheSize), WB_PROPERTY(persistingL2CacheMaxSize, MaxPersistingL2CacheSize),
-    WB_PROPERTY(maxThreadsPerMultiProcessor, MaxThreadsPerMultiProcessor), WB_PROPERTY(streamPrioritiesSupported, StreamPrioritiesSupported),
-    WB_PROPERTY(globalL1CacheSupported, GlobalL1CacheSupported), WB_PROPERTY(localL1CacheSupported, LocalL1CacheSupported),
-    WB_PROPERTY(sharedMemPerMultiprocessor, MaxSharedMemoryPerMultiprocessor), WB_PROPERTY(regsPerMultiprocessor, MaxRegistersPerMultiprocessor),
-    WB_PROPERTY(managedMemory, ManagedMemory), WB_PROPERTY(concurrentManagedAccess, ConcurrentManagedAccess),
-    WB_PROPERTY(computePreemptionSupported, ComputePreemptionSupported), WB_PROPERTY(cooperativeLaunch, CooperativeLaunch),
-    WB_PROPERTY(sharedMemPerBlockOptin, MaxSharedMemoryPerBlockOptin), WB_PROPERTY(maxBlocksPerMultiProcessor, MaxBlocksPerMultiprocessor),
-    WB_PROPERTY(accessPolicyMaxWindowSize, MaxAccessPolicyWindowSize), WB_PROPERTY(reservedSharedMemPerBlock, ReservedSharedMemoryPerBlock),
-    WB_PROPERTY(hostRegisterSupported, HostRegisterSupported), WB_PROPERTY(memoryPoolsSupported, MemoryPoolsSupported), WB_PROPERTY(clusterLaunch, ClusterLaunch)};
+#define WB_PROPERTY(field, attribute)                                                                                  \
+    Property {                                                                                                         \
+        offsetof(cudaDeviceProp, field), sizeof cudaDeviceProp().field, cudaDevAttr##attribute                         \
+    }
+constexpr std::array properties{WB_PROPERTY(sharedMemPerBlock, MaxSharedMemoryPerBlock),
+                                WB_PROPERTY(regsPerBlock, MaxRegistersPerBlock),
+                                WB_PROPERTY(warpSize, WarpSize),
+                                WB_PROPERTY(memPitch, MaxPitch),
+                                WB_PROPERTY(maxThreadsPerBlock, MaxThreadsPerBlock),
+                                WB_PROPERTY(maxThreadsDim[0], MaxBlockDimX),
+                                WB_PROPERTY(maxThreadsDim[1], MaxBlockDimY),
+                                WB_PROPERTY(maxThreadsDim[2], MaxBlockDimZ),
+                                WB_PROPERTY(maxGridSize[0], MaxGridDimX),
+                                WB_PROPERTY(maxGridSize[1], MaxGridDimY),
+                                WB_PROPERTY(maxGridSize[2], MaxGridDimZ),
+                                WB_PROPERTY(totalConstMem, TotalConstantMemory),
+                                WB_PROPERTY(major, ComputeCapabilityMajor),
+                                WB_PROPERTY(minor, ComputeCapabilityMinor),
+                                WB_PROPERTY(textureAlignment, TextureAlignment),
+                                WB_PROPERTY(texturePitchAlignment, TexturePitchAlignment),
+                                WB_PROPERTY(multiProcessorCount, MultiProcessorCount),
+                                WB_PROPERTY(canMapHostMemory, CanMapHostMemory),
+                                WB_PROPERTY(maxTexture1D, MaxTexture1DWidth),
+                                WB_PROPERTY(maxTexture2D[0], MaxTexture2DWidth),
+                                WB_PROPERTY(maxTexture2D[1], MaxTexture2DHeight),
+                                WB_PROPERTY(maxTexture3D[0], MaxTexture3DWidth),
+                                WB_PROPERTY(maxTexture3D[1], MaxTexture3DHeight),
+                                WB_PROPERTY(maxTexture3D[2], MaxTexture3DDepth),
+                                WB_PROPERTY(surfaceAlignment, SurfaceAlignment),
+                                WB_PROPERTY(concurrentKernels, ConcurrentKernels),
+                                WB_PROPERTY(asyncEngineCount, AsyncEngineCount),
+                                WB_PROPERTY(unifiedAddressing, UnifiedAddressing),
+                                WB_PROPERTY(memoryBusWidth, GlobalMemoryBusWidth),
+                                WB_PROPERTY(l2CacheSize, L2CacheSize),
+                                WB_PROPERTY(persistingL2CacheMaxSize, MaxPersistingL2CacheSize),
+                                WB_PROPERTY(maxThreadsPerMultiProcessor, MaxThreadsPerMultiProcessor),
+                                WB_PROPERTY(streamPrioritiesSupported, StreamPrioritiesSupported),
+                                WB_PROPERTY(globalL1CacheSupported, GlobalL1CacheSupported),
+                                WB_PROPERTY(localL1CacheSupported, LocalL1CacheSupported),
+                                WB_PROPERTY(sharedMemPerMultiprocessor, MaxSharedMemoryPerMultiprocessor),
+                                WB_PROPERTY(regsPerMultiprocessor, MaxRegistersPerMultiprocessor),
+                                WB_PROPERTY(managedMemory, ManagedMemory),
+                                WB_PROPERTY(concurrentManagedAccess, ConcurrentManagedAccess),
+                                WB_PROPERTY(computePreemptionSupported, ComputePreemptionSupported),
+                                WB_PROPERTY(cooperativeLaunch, CooperativeLaunch),
+                                WB_PROPERTY(sharedMemPerBlockOptin, MaxSharedMemoryPerBlockOptin),
+                                WB_PROPERTY(maxBlocksPerMultiProcessor, MaxBlocksPerMultiprocessor),
+                                WB_PROPERTY(accessPolicyMaxWindowSize, MaxAccessPolicyWindowSize),
+                                WB_PROPERTY(reservedSharedMemPerBlock, ReservedSharedMemoryPerBlock),
+                                WB_PROPERTY(hostRegisterSupported, HostRegisterSupported),
+                                WB_PROPERTY(memoryPoolsSupported, MemoryPoolsSupported),
+                                WB_PROPERTY(clusterLaunch, ClusterLaunch)};
 #undef WB_PROPERTY
 
 /// A field that CUDA 12 has before the one at `offset`, and the bytes that it takes there with any padding.
@@ -42,15 +73,16 @@ struct DroppedField {
     int shift = 0;
     cudaDeviceAttr attribute{};
 };
-constexpr std::array droppedFields{DroppedField{offsetof(cudaDeviceProp, maxGridSize[2]) + sizeof(int), 0, cudaDevAttrClockRate},
-                                   DroppedField{offsetof(cudaDeviceProp, multiProcessorCount), 4, cudaDevAttrGpuOverlap},
-                                   DroppedField{offsetof(cudaDeviceProp, integrated), 4, cudaDevAttrKernelExecTimeout},
-                                   DroppedField{offsetof(cudaDeviceProp, maxTexture1D), 4, cudaDevAttrComputeMode},
-                                   DroppedField{offsetof(cudaDeviceProp, maxTexture2D), 4, cudaDevAttrMaxTexture1DLinearWidth},
-                                   DroppedField{offsetof(cudaDeviceProp, memoryBusWidth), 4, cudaDevAttrMemoryClockRate},
-                                   DroppedField{offsetof(cudaDeviceProp, sharedMemPerMultiprocessor), -4},
-                                   DroppedField{offsetof(cudaDeviceProp, pageableMemoryAccess), 4, cudaDevAttrSingleToDoublePrecisionPerfRatio},
-                                   DroppedField{offsetof(cudaDeviceProp, sharedMemPerBlockOptin), 4}};
+constexpr std::array droppedFields{
+    DroppedField{offsetof(cudaDeviceProp, maxGridSize[2]) + sizeof(int), 0, cudaDevAttrClockRate},
+    DroppedField{offsetof(cudaDeviceProp, multiProcessorCount), 4, cudaDevAttrGpuOverlap},
+    DroppedField{offsetof(cudaDeviceProp, integrated), 4, cudaDevAttrKernelExecTimeout},
+    DroppedField{offsetof(cudaDeviceProp, maxTexture1D), 4, cudaDevAttrComputeMode},
+    DroppedField{offsetof(cudaDeviceProp, maxTexture2D), 4, cudaDevAttrMaxTexture1DLinearWidth},
+    DroppedField{offsetof(cudaDeviceProp, memoryBusWidth), 4, cudaDevAttrMemoryClockRate},
+    DroppedField{offsetof(cudaDeviceProp, sharedMemPerMultiprocessor), -4},
+    DroppedField{offsetof(cudaDeviceProp, pageableMemoryAccess), 4, cudaDevAttrSingleToDoublePrecisionPerfRatio},
+    DroppedField{offsetof(cudaDeviceProp, sharedMemPerBlockOptin), 4}};
 
 size_t offsetInCuda12(size_t offset) {
     size_t moved = offset;
@@ -136,7 +168,9 @@ int simulated::attributeOf(const DeviceInfo& device, cudaDeviceAttr attribute) {
 }
 
 cudaError_t simulated::checkOrdinal(const Call& call, int device) {
-    return device == 0 ? call->status() : call.fail(cudaErrorInvalidDevice, fmt::format("There is no device {}.", device), "invalid-device-ordinal");
+    return device == 0 ? call->status()
+                       : call.fail(cudaErrorInvalidDevice, fmt::format("There is no device {}.", device),
+                                   "invalid-device-ordinal");
 }
 
 size_t simulated::freeBytes(Runtime& runtime) {

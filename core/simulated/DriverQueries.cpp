@@ -16,14 +16,30 @@ CUresult answerAbout(CUdevice device, T* target, Value value) {
 int theContext = 0;
 } // namespace
 
-CUresult cuInit(unsigned /*flags*/) { return CUDA_SUCCESS; }
-CUresult cuDriverGetVersion(int* version) { return answerAbout(0, version, Call()->request.program.cudaVersion); }
-CUresult cuDeviceGetCount(int* count) { return answerAbout(0, count, 1); }
-CUresult cuDeviceGet(CUdevice* device, int ordinal) { return answerAbout(ordinal, device, 0); }
-CUresult cuDeviceTotalMem(size_t* bytes, CUdevice device) { return answerAbout(device, bytes, memoryBytes); }
-CUresult cuCtxGetDevice(CUdevice* device) { return answerAbout(0, device, 0); }
-CUresult cuCtxGetCurrent(CUcontext* context) { return answerAbout(0, context, &theContext); }
-CUresult cuDeviceCanAccessPeer(int* can, CUdevice device, CUdevice /*peer*/) { return answerAbout(device, can, 0); }
+CUresult cuInit(unsigned /*flags*/) {
+    return CUDA_SUCCESS;
+}
+CUresult cuDriverGetVersion(int* version) {
+    return answerAbout(0, version, Call()->request.program.cudaVersion);
+}
+CUresult cuDeviceGetCount(int* count) {
+    return answerAbout(0, count, 1);
+}
+CUresult cuDeviceGet(CUdevice* device, int ordinal) {
+    return answerAbout(ordinal, device, 0);
+}
+CUresult cuDeviceTotalMem(size_t* bytes, CUdevice device) {
+    return answerAbout(device, bytes, memoryBytes);
+}
+CUresult cuCtxGetDevice(CUdevice* device) {
+    return answerAbout(0, device, 0);
+}
+CUresult cuCtxGetCurrent(CUcontext* context) {
+    return answerAbout(0, context, &theContext);
+}
+CUresult cuDeviceCanAccessPeer(int* can, CUdevice device, CUdevice /*peer*/) {
+    return answerAbout(device, can, 0);
+}
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
     return answerAbout(device, value, attributeOf(Call()->device, cudaDeviceAttr(attribute)));
@@ -40,5 +56,9 @@ CUresult cuMemGetInfo(size_t* free, size_t* total) {
 }
 
 // The driver's codes are the runtime's.
-CUresult cuGetErrorString(CUresult error, const char** text) { return answerAbout(0, text, cudaGetErrorString(cudaError_t(error))); }
-CUresult cuGetErrorName(CUresult error, const char** text) { return answerAbout(0, text, error == CUDA_SUCCESS ? "CUDA_SUCCESS" : cudaGetErrorName(cudaError_t(error))); }
+CUresult cuGetErrorString(CUresult error, const char** text) {
+    return answerAbout(0, text, cudaGetErrorString(cudaError_t(error)));
+}
+CUresult cuGetErrorName(CUresult error, const char** text) {
+    return answerAbout(0, text, error == CUDA_SUCCESS ? "CUDA_SUCCESS" : cudaGetErrorName(cudaError_t(error)));
+}

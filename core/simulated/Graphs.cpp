@@ -78,7 +78,11 @@ cudaError_t change(const Call& call, GraphNode* node, Work work) {
 }
 
 Work workOf(const Call& call, const cudaKernelNodeParams& kernel) {
-    return operationOf(call, LaunchOrder{.stub = kernel.func, .grid = kernel.gridDim, .block = kernel.blockDim, .sharedBytes = kernel.sharedMemBytes, .arguments = kernel.kernelParams});
+    return operationOf(call, LaunchOrder{.stub = kernel.func,
+                                         .grid = kernel.gridDim,
+                                         .block = kernel.blockDim,
+                                         .sharedBytes = kernel.sharedMemBytes,
+                                         .arguments = kernel.kernelParams});
 }
 
 Work workOf(const Call& call, const cudaMemsetParams& fill) {
@@ -89,7 +93,9 @@ Work workOf(const Call& call, const cudaMemsetParams& fill) {
 }
 
 Work workOf(const cudaHostNodeParams& host) {
-    return Operation{.subject = "the host function", .perform = [host](std::vector<Touch>&) { host.fn(host.userData); }, .runsOnHost = true};
+    return Operation{.subject = "the host function",
+                     .perform = [host](std::vector<Touch>&) { host.fn(host.userData); },
+                     .runsOnHost = true};
 }
 
 cudaError_t list(const std::vector<GraphNode*>& nodes, cudaGraphNode_t* handles, size_t* count) {
@@ -133,10 +139,18 @@ cudaError_t cudaGraphInstantiate(cudaGraphExec_t* instance, cudaGraph_t graph, u
     return cudaGraphClone(reinterpret_cast<cudaGraph_t*>(instance), graph);
 }
 
-cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* instance, cudaGraph_t graph, unsigned long long flags) { return cudaGraphInstantiate(instance, graph, flags); }
-cudaError_t cudaGraphExecDestroy(cudaGraphExec_t instance) { return cudaGraphDestroy(reinterpret_cast<cudaGraph_t>(instance)); }
-cudaError_t cudaGraphUpload(cudaGraphExec_t /*instance*/, cudaStream_t /*stream*/) { return Call()->status(); }
-cudaError_t cudaDeviceGraphMemTrim(int /*device*/) { return Call()->status(); }
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* instance, cudaGraph_t graph, unsigned long long flags) {
+    return cudaGraphInstantiate(instance, graph, flags);
+}
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t instance) {
+    return cudaGraphDestroy(reinterpret_cast<cudaGraph_t>(instance));
+}
+cudaError_t cudaGraphUpload(cudaGraphExec_t /*instance*/, cudaStream_t /*stream*/) {
+    return Call()->status();
+}
+cudaError_t cudaDeviceGraphMemTrim(int /*device*/) {
+    return Call()->status();
+}
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t instance, cudaStream_t handle) {
     const Call call;
@@ -164,37 +178,45 @@ cudaError_t cudaGraphExecUpdate(cudaGraphExec_t instance, cudaGraph_t graph, cud
     return cudaSuccess;
 }
 
-cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count, const cudaKernelNodeParams* kernel) {
+cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count,
+                                   const cudaKernelNodeParams* kernel) {
     const Call call;
     return add(call, {node, graph, after, count}, cudaGraphNodeTypeKernel, workOf(call, *kernel));
 }
 
-cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count, const cudaMemcpy3DParms* copy) {
+cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count,
+                                   const cudaMemcpy3DParms* copy) {
     const Call call;
     return add(call, {node, graph, after, count}, cudaGraphNodeTypeMemcpy, operationOf(call, transferOf(*copy)));
 }
 
-cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count, void* to, const void* from, size_t bytes, cudaMemcpyKind direction) {
+cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
+                                     size_t count, void* to, const void* from, size_t bytes, cudaMemcpyKind direction) {
     const Call call;
-    return add(call, {node, graph, after, count}, cudaGraphNodeTypeMemcpy,
-               operationOf(call, Transfer{.to = {to}, .from = Rows{from}, .extent = {bytes, 1, 1}, .direction = direction}));
+    return add(
+        call, {node, graph, after, count}, cudaGraphNodeTypeMemcpy,
+        operationOf(call, Transfer{.to = {to}, .from = Rows{from}, .extent = {bytes, 1, 1}, .direction = direction}));
 }
 
-cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count, const cudaMemsetParams* fill) {
+cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count,
+                                   const cudaMemsetParams* fill) {
     const Call call;
     return add(call, {node, graph, after, count}, cudaGraphNodeTypeMemset, workOf(call, *fill));
 }
 
-cudaError_t cudaGraphAddHostNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count, const cudaHostNodeParams* host) {
+cudaError_t cudaGraphAddHostNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count,
+                                 const cudaHostNodeParams* host) {
     return add(Call(), {node, graph, after, count}, cudaGraphNodeTypeHost, workOf(*host));
 }
 
-cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count) {
+cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
+                                  size_t count) {
     return add(Call(), {node, graph, after, count}, cudaGraphNodeTypeEmpty, {});
 }
 
 // The child's nodes run in order, as one operation.
-cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count, cudaGraph_t child) {
+cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
+                                       size_t count, cudaGraph_t child) {
     const Call call;
     if (!child)
         return failNull(call);
@@ -203,11 +225,13 @@ cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t* node, cudaGraph_t graph,
             if (inner->operation.perform)
                 inner->operation.perform(touches);
     };
-    return add(call, {node, graph, after, count}, cudaGraphNodeTypeGraph, Operation{.subject = "the child graph", .location = call.location(), .perform = perform});
+    return add(call, {node, graph, after, count}, cudaGraphNodeTypeGraph,
+               Operation{.subject = "the child graph", .location = call.location(), .perform = perform});
 }
 
 // The memory stays from now on, and so has the same address at each launch.
-cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count, cudaMemAllocNodeParams* wish) {
+cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
+                                     size_t count, cudaMemAllocNodeParams* wish) {
     const Call call;
     const Block* block = allocateSimulated(call, wish->bytesize, Residence::Device);
     if (!block)
@@ -216,11 +240,13 @@ cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t* node, cudaGraph_t graph, c
     return add(call, {node, graph, after, count}, cudaGraphNodeTypeMemAlloc, {});
 }
 
-cudaError_t cudaGraphAddMemFreeNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count, void* /*pointer*/) {
+cudaError_t cudaGraphAddMemFreeNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
+                                    size_t count, void* /*pointer*/) {
     return add(Call(), {node, graph, after, count}, cudaGraphNodeTypeMemFree, {});
 }
 
-cudaError_t cudaGraphAddDependencies(cudaGraph_t /*graph*/, const cudaGraphNode_t* from, const cudaGraphNode_t* to, const cudaGraphEdgeData* edges, size_t count) {
+cudaError_t cudaGraphAddDependencies(cudaGraph_t /*graph*/, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
+                                     const cudaGraphEdgeData* edges, size_t count) {
     const Call call;
     if (call->request.program.cudaVersion < 13000) // it has no edges there
         count = reinterpret_cast<size_t>(edges);
@@ -234,22 +260,26 @@ cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node, const cudaKernelN
     return change(call, reinterpret_cast<GraphNode*>(node), workOf(call, *kernel));
 }
 
-cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t instance, cudaGraphNode_t node, const cudaKernelNodeParams* kernel) {
+cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t instance, cudaGraphNode_t node,
+                                             const cudaKernelNodeParams* kernel) {
     const Call call;
     return change(call, twinIn(instance, node), workOf(call, *kernel));
 }
 
-cudaError_t cudaGraphExecMemcpyNodeSetParams(cudaGraphExec_t instance, cudaGraphNode_t node, const cudaMemcpy3DParms* copy) {
+cudaError_t cudaGraphExecMemcpyNodeSetParams(cudaGraphExec_t instance, cudaGraphNode_t node,
+                                             const cudaMemcpy3DParms* copy) {
     const Call call;
     return change(call, twinIn(instance, node), operationOf(call, transferOf(*copy)));
 }
 
-cudaError_t cudaGraphExecMemsetNodeSetParams(cudaGraphExec_t instance, cudaGraphNode_t node, const cudaMemsetParams* fill) {
+cudaError_t cudaGraphExecMemsetNodeSetParams(cudaGraphExec_t instance, cudaGraphNode_t node,
+                                             const cudaMemsetParams* fill) {
     const Call call;
     return change(call, twinIn(instance, node), workOf(call, *fill));
 }
 
-cudaError_t cudaGraphExecHostNodeSetParams(cudaGraphExec_t instance, cudaGraphNode_t node, const cudaHostNodeParams* host) {
+cudaError_t cudaGraphExecHostNodeSetParams(cudaGraphExec_t instance, cudaGraphNode_t node,
+                                           const cudaHostNodeParams* host) {
     return change(Call(), twinIn(instance, node), workOf(*host));
 }
 

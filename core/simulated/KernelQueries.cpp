@@ -18,7 +18,8 @@ cudaError_t residentBlocks(const Call& call, int* blocks, const void* stub, int 
     return withKernel(call, stub, [&](const Kernel& kernel) {
         const KernelResources& resources = kernel.compiled.resources;
         const Geometry geometry{.block = {uint32_t(threads)}, .sharedBytes = sharedBytes};
-        const bool fits = sharedBytes <= uint64_t(allowedSharedBytes(kernel)) && !checkLaunch(geometry, resources, call->device);
+        const bool fits =
+            sharedBytes <= uint64_t(allowedSharedBytes(kernel)) && !checkLaunch(geometry, resources, call->device);
         *blocks = fits ? occupancyOf(needsOf(geometry, resources), call->device).blocksPerSm : 0;
     });
 }
@@ -28,10 +29,12 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* st
     const Call call;
     return withKernel(call, stub, [&](const Kernel& kernel) {
         const KernelResources& resources = kernel.compiled.resources;
-        const int architecture = call->modules.architecture() != 0 ? call->modules.architecture() : call->device.architecture;
+        const int architecture =
+            call->modules.architecture() != 0 ? call->modules.architecture() : call->device.architecture;
         *attributes = {.sharedSizeBytes = size_t(resources.sharedBytes),
                        .localSizeBytes = size_t(resources.stackBytes),
-                       .maxThreadsPerBlock = resources.maxThreads > 0 ? resources.maxThreads : mostThreadsFor(resources.registers),
+                       .maxThreadsPerBlock =
+                           resources.maxThreads > 0 ? resources.maxThreads : mostThreadsFor(resources.registers),
                        .numRegs = resources.registers,
                        .ptxVersion = architecture,
                        .binaryVersion = architecture,
@@ -48,19 +51,23 @@ cudaError_t cudaGetKernel(cudaKernel_t* kernel, const void* stub) {
     return __cudaGetKernel(kernel, stub);
 }
 
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* stub, int threads, size_t sharedBytes) {
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* stub, int threads,
+                                                          size_t sharedBytes) {
     return residentBlocks(Call(), blocks, stub, threads, sharedBytes);
 }
 
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* stub, int threads, size_t sharedBytes, unsigned /*flags*/) {
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* stub, int threads,
+                                                                   size_t sharedBytes, unsigned /*flags*/) {
     return residentBlocks(Call(), blocks, stub, threads, sharedBytes);
 }
 
-cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* sharedBytes, const void* stub, int blocks, int /*threads*/) {
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* sharedBytes, const void* stub, int blocks,
+                                                      int /*threads*/) {
     const Call call;
     return withKernel(call, stub, [&](const Kernel& kernel) {
         const DeviceLimits& limits = call->device.limits;
-        const int share = limits.sharedBytesPerSm / std::max(blocks, 1) - limits.reservedSharedBytes - kernel.compiled.resources.sharedBytes;
+        const int share = limits.sharedBytesPerSm / std::max(blocks, 1) - limits.reservedSharedBytes -
+                          kernel.compiled.resources.sharedBytes;
         *sharedBytes = size_t(std::clamp(share, 0, allowedSharedBytes(kernel)));
     });
 }

@@ -37,11 +37,13 @@ cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned /*flags*/) {
     if (deviceAddressOf(*call, pointer))
         return call.fail(cudaErrorHostMemoryAlreadyRegistered, "This memory is registered already.");
     const std::string name = call->memory.uniqueName(fmt::format("line{}", call.location().line));
-    const Result<DeviceAddress> address = pointer && bytes > 0 ? call->simulator->adopt(name, {static_cast<std::byte*>(pointer), bytes})
-                                                               : badInput("There is no memory to register.");
+    const Result<DeviceAddress> address = pointer && bytes > 0
+                                              ? call->simulator->adopt(name, {static_cast<std::byte*>(pointer), bytes})
+                                              : badInput("There is no memory to register.");
     if (!address)
         return call.fail(cudaErrorInvalidValue, address.error().message);
-    call->registeredMemory[static_cast<std::byte*>(pointer)] = &call->memory.add({.address = *address, .bytes = bytes, .isRegistered = true}, name, std::nullopt);
+    call->registeredMemory[static_cast<std::byte*>(pointer)] =
+        &call->memory.add({.address = *address, .bytes = bytes, .isRegistered = true}, name, std::nullopt);
     return call->status();
 }
 
@@ -72,10 +74,10 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
     const Call call;
     void* address = deviceAddressOf(*call, pointer);
     const Block* block = call->memory.find(address);
-    const cudaMemoryType type = !block                                                       ? cudaMemoryTypeUnregistered
-                                : block->residence == Residence::Managed                     ? cudaMemoryTypeManaged
+    const cudaMemoryType type = !block                                   ? cudaMemoryTypeUnregistered
+                                : block->residence == Residence::Managed ? cudaMemoryTypeManaged
                                 : block->residence == Residence::Pinned || block->isRegistered ? cudaMemoryTypeHost
-                                                                                             : cudaMemoryTypeDevice;
+                                                                                               : cudaMemoryTypeDevice;
     attributes->type = type;
     attributes->device = block ? 0 : cudaInvalidDeviceId;
     attributes->devicePointer = address;
@@ -90,12 +92,24 @@ cudaError_t cudaGetSymbolSize(size_t* bytes, const void* symbol) {
     return block ? call->status() : cudaErrorInvalidSymbol;
 }
 
-cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int device) { return givePool(Call(), pool, device); }
-cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* pool, int device) { return givePool(Call(), pool, device); }
-cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) { return givePool(Call(), pool, properties->location.id); }
-cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t /*pool*/) { return checkOrdinal(Call(), device); }
-cudaError_t cudaMemPoolDestroy(cudaMemPool_t /*pool*/) { return Call()->status(); }
-cudaError_t cudaMemPoolTrimTo(cudaMemPool_t /*pool*/, size_t /*bytes*/) { return Call()->status(); }
+cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int device) {
+    return givePool(Call(), pool, device);
+}
+cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* pool, int device) {
+    return givePool(Call(), pool, device);
+}
+cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
+    return givePool(Call(), pool, properties->location.id);
+}
+cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t /*pool*/) {
+    return checkOrdinal(Call(), device);
+}
+cudaError_t cudaMemPoolDestroy(cudaMemPool_t /*pool*/) {
+    return Call()->status();
+}
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t /*pool*/, size_t /*bytes*/) {
+    return Call()->status();
+}
 
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t /*pool*/, cudaMemPoolAttr attribute, void* value) {
     const Call call;

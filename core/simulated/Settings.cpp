@@ -48,13 +48,27 @@ cudaError_t cudaGetDevice(int* device) {
     return cudaSuccess;
 }
 
-cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* /*wanted*/) { return answer(device, 0); }
-cudaError_t cudaInitDevice(int device, unsigned /*deviceFlags*/, unsigned /*flags*/) { return checkOrdinal(Call(), device); }
-cudaError_t cudaRuntimeGetVersion(int* version) { return answer(version, Runtime::instance().request.program.cudaVersion); }
-cudaError_t cudaDriverGetVersion(int* version) { return cudaRuntimeGetVersion(version); }
-cudaError_t cudaGetDeviceFlags(unsigned* flags) { return answer(flags, deviceFlags); }
-cudaError_t cudaSetDeviceFlags(unsigned flags) { return answer(&deviceFlags, flags | cudaDeviceMapHost); }
-cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* config) { return answer(config, cudaFuncCachePreferNone); }
+cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* /*wanted*/) {
+    return answer(device, 0);
+}
+cudaError_t cudaInitDevice(int device, unsigned /*deviceFlags*/, unsigned /*flags*/) {
+    return checkOrdinal(Call(), device);
+}
+cudaError_t cudaRuntimeGetVersion(int* version) {
+    return answer(version, Runtime::instance().request.program.cudaVersion);
+}
+cudaError_t cudaDriverGetVersion(int* version) {
+    return cudaRuntimeGetVersion(version);
+}
+cudaError_t cudaGetDeviceFlags(unsigned* flags) {
+    return answer(flags, deviceFlags);
+}
+cudaError_t cudaSetDeviceFlags(unsigned flags) {
+    return answer(&deviceFlags, flags | cudaDeviceMapHost);
+}
+cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* config) {
+    return answer(config, cudaFuncCachePreferNone);
+}
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
     answer(least, 0);
@@ -84,15 +98,42 @@ cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
 }
 
 // These change nothing that the simulator models.
-cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache /*config*/) { return Call()->status(); }
-cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig /*config*/) { return Call()->status(); }
-cudaError_t cudaFuncSetCacheConfig(const void* /*kernel*/, cudaFuncCache /*config*/) { return Call()->status(); }
-cudaError_t cudaFuncSetSharedMemConfig(const void* /*kernel*/, cudaSharedMemConfig /*config*/) { return Call()->status(); }
-cudaError_t cudaCtxResetPersistingL2Cache() { return Call()->status(); }
-cudaError_t cudaProfilerStart() { return Call()->status(); }
-cudaError_t cudaProfilerStop() { return Call()->status(); }
-cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* /*mode*/) { return Call()->status(); }
-cudaError_t cudaStreamSetAttribute(cudaStream_t /*stream*/, cudaStreamAttrID /*which*/, const cudaStreamAttrValue* /*value*/) { return Call()->status(); }
-cudaError_t cudaStreamAttachMemAsync(cudaStream_t /*stream*/, void* /*memory*/, size_t /*bytes*/, unsigned /*flags*/) { return Call()->status(); }
-cudaError_t cudaMemAdvise(const void* /*memory*/, size_t /*bytes*/, cudaMemoryAdvise /*advice*/, cudaMemLocation /*location*/) { return Call()->status(); }
-cudaError_t cudaMemPrefetchAsync(const void* /*memory*/, size_t /*bytes*/, cudaMemLocation /*location*/, unsigned /*flags*/, cudaStream_t /*stream*/) { return Call()->status(); }
+cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache /*config*/) {
+    return Call()->status();
+}
+cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig /*config*/) {
+    return Call()->status();
+}
+cudaError_t cudaFuncSetCacheConfig(const void* /*kernel*/, cudaFuncCache /*config*/) {
+    return Call()->status();
+}
+cudaError_t cudaFuncSetSharedMemConfig(const void* /*kernel*/, cudaSharedMemConfig /*config*/) {
+    return Call()->status();
+}
+cudaError_t cudaCtxResetPersistingL2Cache() {
+    return Call()->status();
+}
+cudaError_t cudaProfilerStart() {
+    return Call()->status();
+}
+cudaError_t cudaProfilerStop() {
+    return Call()->status();
+}
+cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* /*mode*/) {
+    return Call()->status();
+}
+cudaError_t cudaStreamSetAttribute(cudaStream_t /*stream*/, cudaStreamAttrID /*which*/,
+                                   const cudaStreamAttrValue* /*value*/) {
+    return Call()->status();
+}
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t /*stream*/, void* /*memory*/, size_t /*bytes*/, unsigned /*flags*/) {
+    return Call()->status();
+}
+cudaError_t cudaMemAdvise(const void* /*memory*/, size_t /*bytes*/, cudaMemoryAdvise /*advice*/,
+                          cudaMemLocation /*location*/) {
+    return Call()->status();
+}
+cudaError_t cudaMemPrefetchAsync(const void* /*memory*/, size_t /*bytes*/, cudaMemLocation /*location*/,
+                                 unsigned /*flags*/, cudaStream_t /*stream*/) {
+    return Call()->status();
+}

@@ -19,7 +19,11 @@ cudaStreamCaptureStatus captureStatusOf(const Stream& stream) {
 }
 
 cudaError_t runOnHost(const Call& call, cudaStream_t stream, const std::function<void()>& function) {
-    return call.submit(stream, {.subject = "the host function", .perform = [function](std::vector<Touch>&) { function(); }, .runsOnHost = true}, cudaGraphNodeTypeHost);
+    return call.submit(stream,
+                       {.subject = "the host function",
+                        .perform = [function](std::vector<Touch>&) { function(); },
+                        .runsOnHost = true},
+                       cudaGraphNodeTypeHost);
 }
 } // namespace
 
@@ -29,8 +33,12 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, i
     return call->status();
 }
 
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) { return cudaStreamCreateWithPriority(stream, flags, 0); }
-cudaError_t cudaStreamCreate(cudaStream_t* stream) { return cudaStreamCreateWithPriority(stream, cudaStreamDefault, 0); }
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+    return cudaStreamCreateWithPriority(stream, flags, 0);
+}
+cudaError_t cudaStreamCreate(cudaStream_t* stream) {
+    return cudaStreamCreateWithPriority(stream, cudaStreamDefault, 0);
+}
 
 cudaError_t cudaStreamGetFlags(cudaStream_t handle, unsigned* flags) {
     return withStream(Call(), handle, [&](const Stream& stream) { *flags = stream.flags; });
@@ -52,8 +60,9 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t handle, cudaStreamCaptureStatus* 
     return withStream(Call(), handle, [&](const Stream& stream) { *status = captureStatusOf(stream); });
 }
 
-cudaError_t cudaStreamGetCaptureInfo(cudaStream_t handle, cudaStreamCaptureStatus* status, unsigned long long* id, cudaGraph_t* graph,
-                                     const cudaGraphNode_t** frontier, const cudaGraphEdgeData** edges, size_t* count) {
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t handle, cudaStreamCaptureStatus* status, unsigned long long* id,
+                                     cudaGraph_t* graph, const cudaGraphNode_t** frontier,
+                                     const cudaGraphEdgeData** edges, size_t* count) {
     return withStream(Call(), handle, [&](const Stream& stream) {
         *status = captureStatusOf(stream);
         if (id)
@@ -69,11 +78,13 @@ cudaError_t cudaStreamGetCaptureInfo(cudaStream_t handle, cudaStreamCaptureStatu
     });
 }
 
-cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t handle, cudaGraphNode_t* nodes, const cudaGraphEdgeData* /*edges*/, size_t count, unsigned flags) {
+cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t handle, cudaGraphNode_t* nodes,
+                                                const cudaGraphEdgeData* /*edges*/, size_t count, unsigned flags) {
     return withStream(Call(), handle, [&](Stream& stream) {
         if (flags == cudaStreamSetCaptureDependencies)
             stream.capture.frontier.clear();
-        std::ranges::copy(std::span(reinterpret_cast<GraphNode**>(nodes), count), std::back_inserter(stream.capture.frontier));
+        std::ranges::copy(std::span(reinterpret_cast<GraphNode**>(nodes), count),
+                          std::back_inserter(stream.capture.frontier));
     });
 }
 
@@ -100,7 +111,9 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
     return call->status();
 }
 
-cudaError_t cudaEventCreate(cudaEvent_t* event) { return cudaEventCreateWithFlags(event, cudaEventDefault); }
+cudaError_t cudaEventCreate(cudaEvent_t* event) {
+    return cudaEventCreateWithFlags(event, cudaEventDefault);
+}
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
     const Call call;

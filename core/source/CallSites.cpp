@@ -5,33 +5,33 @@
 
 namespace wb {
 namespace {
-    // Of `(void**)&a->b, size`, that is "a->b".
-    void describeTarget(const Translation& translation, const Chunk& chunk, Tokens arguments, CallSite& call) {
-        Tokens target(arguments.begin(), std::ranges::find(arguments, ",", &Token::text));
-        if (const auto address = std::ranges::find(target, "&", &Token::text); address != target.end())
-            target = {address + 1, target.end()};
-        while (!target.empty() && (target.front() == "(" || target.back() == ")"))
-            target = target.front() == "("
-                         ? target.subspan(
-                               std::ranges::count(target, "*", &Token::text) > 0 ? closingBracket(target, 0) + 1 : 1)
-                         : target.first(target.size() - 1);
-        call.variable = replaced(spelled(target), " ", "");
-        const auto last = std::ranges::find(target, "[", &Token::text);
-        if (last == target.begin())
-            return;
-        std::vector<CXCursor> candidates = translation.declarations();
-        for (const CXCursor& cursor : chunk.cursors)
-            std::ranges::copy(descendantsOf(cursor, CXCursor_VarDecl), std::back_inserter(candidates));
-        for (const CXCursor& candidate : candidates)
-            if (CXType type = clang_getCursorType(candidate); candidate.kind == CXCursor_VarDecl &&
-                                                              nameOf(candidate) == (last - 1)->text &&
-                                                              !clang_isInvalidDeclaration(candidate)) {
-                peelExtents(type);
-                if (const auto element =
-                        type.kind == CXType_Pointer ? elementTypeOf(clang_getPointeeType(type)) : badInput(""))
-                    call.element = *element;
-            }
-    }
+// Of `(void**)&a->b, size`, that is "a->b".
+void describeTarget(const Translation& translation, const Chunk& chunk, Tokens arguments, CallSite& call) {
+    Tokens target(arguments.begin(), std::ranges::find(arguments, ",", &Token::text));
+    if (const auto address = std::ranges::find(target, "&", &Token::text); address != target.end())
+        target = {address + 1, target.end()};
+    while (!target.empty() && (target.front() == "(" || target.back() == ")"))
+        target =
+            target.front() == "("
+                ? target.subspan(std::ranges::count(target, "*", &Token::text) > 0 ? closingBracket(target, 0) + 1 : 1)
+                : target.first(target.size() - 1);
+    call.variable = replaced(spelled(target), " ", "");
+    const auto last = std::ranges::find(target, "[", &Token::text);
+    if (last == target.begin())
+        return;
+    std::vector<CXCursor> candidates = translation.declarations();
+    for (const CXCursor& cursor : chunk.cursors)
+        std::ranges::copy(descendantsOf(cursor, CXCursor_VarDecl), std::back_inserter(candidates));
+    for (const CXCursor& candidate : candidates)
+        if (CXType type = clang_getCursorType(candidate); candidate.kind == CXCursor_VarDecl &&
+                                                          nameOf(candidate) == (last - 1)->text &&
+                                                          !clang_isInvalidDeclaration(candidate)) {
+            peelExtents(type);
+            if (const auto element =
+                    type.kind == CXType_Pointer ? elementTypeOf(clang_getPointeeType(type)) : badInput(""))
+                call.element = *element;
+        }
+}
 
 // A cast to void drops it too, and so does the `if (...)` before a statement.
 bool dropsResult(Tokens tokens, size_t name) {
@@ -59,7 +59,8 @@ std::vector<CallSite> callSitesIn(const ParsedSource& source) {
                           .dropsResult = dropsResult(tokens, at)};
             const size_t close = closingBracket(tokens, at + 1);
             if (call.function.starts_with("cudaMalloc") || call.function == "cudaHostAlloc")
-                describeTarget(source.translation, chunk, tokens.subspan(at + 2, close - std::min(close, at + 2)), call);
+                describeTarget(source.translation, chunk, tokens.subspan(at + 2, close - std::min(close, at + 2)),
+                               call);
             calls.push_back(std::move(call));
         }
     }

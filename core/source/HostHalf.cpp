@@ -11,8 +11,10 @@ namespace wb {
 namespace {
 // A C++ compiler has no use for these. If the host's code names something in them, it fails, and nvcc takes over.
 bool isForDeviceOnly(std::string_view header) {
-    constexpr std::string_view prefixes = "cub/ cooperative_groups device_ sm_ cuda_pipeline cuda_awbarrier math_functions";
-    return std::ranges::any_of(split(prefixes, ' '), [&](std::string_view prefix) { return header.starts_with(prefix); });
+    constexpr std::string_view prefixes =
+        "cub/ cooperative_groups device_ sm_ cuda_pipeline cuda_awbarrier math_functions";
+    return std::ranges::any_of(split(prefixes, ' '),
+                               [&](std::string_view prefix) { return header.starts_with(prefix); });
 }
 
 // Where the name of the kernel before <<< begins: `a::b<int>`, `name##Kernel`, `table[i]` or `(*pointer)`.
@@ -27,8 +29,10 @@ std::optional<size_t> startOfCallee(Tokens tokens, size_t end) {
             --depth;
         else if (isOneOf(token.text, "; { }"))
             return std::nullopt;
-        const bool isJoined = at > 0 && (isOneOf(tokens[at - 1].text, ":: ## . ->") || (token == "::" && tokens[at - 1].isWord && tokens[at - 1] != "else"));
-        if (depth == 0 && !isJoined && (token.isWord || token == "::" || (token == "(" && (at == 0 || !tokens[at - 1].isWord))))
+        const bool isJoined = at > 0 && (isOneOf(tokens[at - 1].text, ":: ## . ->") ||
+                                         (token == "::" && tokens[at - 1].isWord && tokens[at - 1] != "else"));
+        if (depth == 0 && !isJoined &&
+            (token.isWord || token == "::" || (token == "(" && (at == 0 || !tokens[at - 1].isWord))))
             return at;
     }
     return std::nullopt;
@@ -89,7 +93,9 @@ private:
     // They depend on what only nvcc does, or defines.
     void doubtWords(Tokens tokens) {
         for (const Token& token : tokens)
-            if (isOneOf(token.text, "__managed__ virtual omp __NVCC__ __CUDA_ARCH_LIST__ CUDA_API_PER_THREAD_DEFAULT_STREAM") || token.text.starts_with("__CUDACC"))
+            if (isOneOf(token.text,
+                        "__managed__ virtual omp __NVCC__ __CUDA_ARCH_LIST__ CUDA_API_PER_THREAD_DEFAULT_STREAM") ||
+                token.text.starts_with("__CUDACC"))
                 doubt(fmt::format("it uses {}", token.text));
     }
 
@@ -111,7 +117,8 @@ private:
                 callees.push_back(tokens[at - 1].text);
             else if (tokens[at] == ")" && callees.size() > 1)
                 callees.pop_back();
-            if (m_variables.contains(tokens[at].text) && !contains(callees.back(), "Symbol") && callees.back() != "sizeof")
+            if (m_variables.contains(tokens[at].text) && !contains(callees.back(), "Symbol") &&
+                callees.back() != "sizeof")
                 doubt(fmt::format("its host code names the device variable {}", tokens[at].text));
             if (!m_kernels.contains(tokens[at].text) || tokens[at - 1] == "void")
                 continue;
@@ -245,7 +252,8 @@ private:
                 return doubt("a macro writes a part of a launch");
             blank(m_texts[&file], tokens.subspan(open, close - open + 1));
             m_insertions[&file].emplace_back(tokens[*callee].offset,
-                                             fmt::format("(__cudaPushCallConfiguration({}) ? (void)0 : ", spelled(tokens.subspan(first, last - first))));
+                                             fmt::format("(__cudaPushCallConfiguration({}) ? (void)0 : ",
+                                                         spelled(tokens.subspan(first, last - first))));
             m_insertions[&file].emplace_back(tokens[closingBracket(tokens, close + 1)].end(), ")");
         }
     }
@@ -258,7 +266,8 @@ private:
         const bool isLibcudacxx = name.starts_with("cuda/") || name == "thrust/complex.h";
         if (const UserFile* local = includedFile(m_translation, file, directive)) {
             const auto& files = m_translation.files();
-            replace(file, directive.subspan(2), includePlaceholder(size_t(std::ranges::find(files, local->path, &UserFile::path) - files.begin())));
+            replace(file, directive.subspan(2),
+                    includePlaceholder(size_t(std::ranges::find(files, local->path, &UserFile::path) - files.begin())));
         } else if (name == "mma.h") {
             replace(file, directive.subspan(2), "<cuda_fp16.h>");
         } else if (isForDeviceOnly(name) || (isLibcudacxx && !m_hostNamesLibcudacxx)) {

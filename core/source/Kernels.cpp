@@ -128,10 +128,23 @@ Result<> addParameters(CXCursor kernel, CXType function, Signature& signature) {
                 contains(written, "_storage_t"))
                 signature.arguments.back().declaration = written; // plain integers, to all but their name
         if (index < parameters.size() && !signature.arguments.empty() && signature.arguments.back().name == name)
-            signature.arguments.back().isRestricted = clang_isRestrictQualifiedType(clang_getCursorType(parameters[index])) != 0;
+            signature.arguments.back().isRestricted =
+                clang_isRestrictQualifiedType(clang_getCursorType(parameters[index])) != 0;
         signature.parameterBytes.push_back(uint32_t(clang_Type_getSizeOf(type)));
     }
     return {};
+}
+
+// libclang loses main() after a host function that it cannot parse.
+bool spellsMain(const UserFile& file) {
+    int depth = 0;
+    for (size_t index = 0; index + 2 < file.code.size(); ++index) {
+        const Tokens rest = Tokens(file.code).subspan(index);
+        depth += int(rest[0].text == "{") - int(rest[0].text == "}");
+        if (depth == 0 && rest[0].text == "int" && rest[1].text == "main" && rest[2].text == "(")
+            return true;
+    }
+    return false;
 }
 } // namespace
 
@@ -139,9 +152,10 @@ Outline outlineOf(const Translation& translation) {
     Outline outline;
     for (const KernelChoice& choice : choicesOf(translation))
         outline.kernels.push_back(choice.name);
-    outline.hasMain = std::ranges::any_of(translation.declarations(), [](const CXCursor& cursor) {
-        return cursor.kind == CXCursor_FunctionDecl && qualifiedNameOf(cursor) == "main";
-    });
+    outline.hasMain = spellsMain(translation.files()[0]) ||
+                      std::ranges::any_of(translation.declarations(), [](const CXCursor& cursor) {
+                          return cursor.kind == CXCursor_FunctionDecl && qualifiedNameOf(cursor) == "main";
+                      });
     return outline;
 }
 

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <map>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -94,9 +95,14 @@ void removeOldestFolders(const Path& parent, size_t mostKept) {
     std::multimap<std::filesystem::file_time_type, Path, std::greater<>> folders;
     for (const auto& entry : std::filesystem::directory_iterator(parent, ignored))
         folders.emplace(entry.last_write_time(ignored), entry.path());
-    for (size_t rank = 0; const auto& [time, folder] : folders)
-        if (++rank > mostKept)
+    for (size_t rank = 0; const auto& [time, folder] : folders) {
+        if (++rank <= mostKept)
+            continue;
+        const int lock = open(folder.c_str(), O_RDONLY | O_CLOEXEC);
+        if (flock(lock, LOCK_EX | LOCK_NB) == 0) // else another process is at work in it
             removeFolder(folder);
+        close(lock);
+    }
 }
 
 std::string stampOf(const Path& file) {
@@ -124,7 +130,8 @@ bool isUsersSource(const Path& file) {
         return false;
     std::error_code ignored;
     for (Path folder = file.parent_path(); folder.has_relative_path(); folder = folder.parent_path())
-        if (folder.filename() == "include" && (std::filesystem::exists(folder / "cuda_runtime.h", ignored) || std::filesystem::exists(folder / "nv/target", ignored)))
+        if (folder.filename() == "include" && (std::filesystem::exists(folder / "cuda_runtime.h", ignored) ||
+                                               std::filesystem::exists(folder / "nv/target", ignored)))
             return false;
     return true;
 }
@@ -152,7 +159,8 @@ Path userCacheFolder() {
 Path findOnPath(const std::string& name) {
     const std::string folders = environment("PATH");
     for (const std::string_view folder : split(folders, ':'))
-        if (Path program = Path(folder) / name; !name.empty() && program.is_absolute() && access(program.c_str(), X_OK) == 0)
+        if (Path program = Path(folder) / name;
+            !name.empty() && program.is_absolute() && access(program.c_str(), X_OK) == 0)
             return program;
     return {};
 }

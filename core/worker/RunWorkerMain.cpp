@@ -82,7 +82,8 @@ int main() {
         }
         if (const auto* job = std::get_if<ProgramRequest>(&request)) {
             program::showOnly(job->device);
-            const Result<Device*> device = devices.open(job->device.isGpu() ? DeviceInfo{.ordinal = 0, .architecture = job->device.architecture} : job->device);
+            const Result<Device*> device = devices.open(
+                job->device.isGpu() ? DeviceInfo{.ordinal = 0, .architecture = job->device.architecture} : job->device);
             return device ? program::runProgram(*job, **device, channel) : device.error();
         }
         if (const auto* exec = std::get_if<ExecRequest>(&request))

@@ -25,7 +25,7 @@ void expectAgreementWithAnH100() {
         }
 
     const auto simulator = makeSimulator(90);
-    const auto results = runProbes(probes, std::array{simulator.get()}, "sm_90");
+    const auto results = runProbes(probes, std::array<Device*, 1>{simulator.get()}, "sm_90");
     ASSERT_TRUE(results) << results.error().message;
     for (size_t index = 0; index < probes.size(); ++index) {
         const Probe& probe = probes[index];

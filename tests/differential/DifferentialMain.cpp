@@ -38,7 +38,7 @@ Result<int> compare(const std::vector<Probe>& probes, const std::vector<Words>& 
             expected.push_back(recording.empty() ? Words() : recording[index]);
         }
     const auto simulator = makeSimulator(90);
-    WB_TRY(results, runProbes(chosen, std::array{simulator.get()}, "sm_90"));
+    WB_TRY(results, runProbes(chosen, std::array<Device*, 1>{simulator.get()}, "sm_90"));
     int differing = 0;
     for (size_t index = 0; index < chosen.size(); ++index) {
         const Words inputs = inputsOf(chosen[index]);

@@ -10,8 +10,8 @@
 #include "core/launch/LaunchFile.h"
 #include "core/paste/EatenStars.h"
 #include "core/paste/Lift.h"
-#include "core/sim/lower/Lowering.h"
 #include "core/ptx/Parser.h"
+#include "core/sim/lower/Lowering.h"
 #include "core/support/Text.h"
 
 namespace wb::fuzz {
@@ -26,7 +26,7 @@ bool readPtx(std::string_view bytes) {
     for (size_t index = 0; module && index < module->functions.size(); ++index)
         if (module->functions[index].isKernel && !module->functions[index].body.empty())
             require(!sim::lowerKernel(*module, int(index),
-                                      std::vector<uint64_t>(module->variables.size(), uint64_t(1) << 50))
+                                      std::vector<uint64_t>(module->variables.size(), uint64_t(1) << 50), {})
                          .ops.empty());
     return module.has_value();
 }
@@ -72,7 +72,7 @@ bool readLaunch(std::string_view bytes) {
 
 bool readLog(std::string_view bytes) {
     findingsOf({.log = std::string(bytes), .image = {.userFiles = {"k.cu"}}});
-    findingsOfHostLog(bytes, {{"k.cu", "int main() {}\n"}});
+    findingsOfHostLog(bytes);
     return std::ranges::any_of(explainLog(bytes),
                                [](const Finding& finding) { return finding.topic != "unknown-log"; });
 }

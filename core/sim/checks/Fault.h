@@ -22,6 +22,7 @@ enum class FaultKind {
     LaneNotInMask,
     LanesMissing,
     UndefinedShuffle,
+    UnsetVariable,
     Assertion,
     Trap,
     StackOverflow,
@@ -40,6 +41,8 @@ struct Fault {
     Site otherSite;
     ThreadId other;
     std::string text;
+    bool isSharedWithHost = false;
+    bool readsTableOfFunctions = false;
     ThreadId thread;      ///< The first that did it.
     uint64_t threads = 0; ///< How many did.
 

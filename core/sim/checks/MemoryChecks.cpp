@@ -53,7 +53,10 @@ void checkWritten(const Access& access, Warp& warp, WrittenMap& map) {
     const bool isStore = access.payload != nullptr;
     const bool mayBePadding = allocation.laneStride != 0 && access.op.step->onlyCopies;
     const bool isExchange = access.kind == AccessKind::Atomic && access.op.step->onlyCopies;
-    if (!isStore && !mayBePadding && !isExchange && warp.block->grid.options.checks && !map.isFull)
+    // A library may load beyond what it has filled of its own scratch memory, and drop that.
+    const bool mayBeDropped =
+        allocation.isLibrarysOwn && access.op.step->isInLibrary && access.kind == AccessKind::Read;
+    if (!isStore && !mayBePadding && !mayBeDropped && !isExchange && warp.block->grid.options.checks && !map.isFull)
         if (const LaneMask lanes = unwrittenLanes(access, map)) {
             const uint32_t lane = firstLane(lanes);
             const int64_t offset = access.offsets[lane] - lane * allocation.laneStride;
@@ -64,7 +67,8 @@ void checkWritten(const Access& access, Warp& warp, WrittenMap& map) {
                              .site = {access.op.step->position, access.kind},
                              .memory = allocation.label,
                              .offset = offset,
-                             .bytes = access.bytes},
+                             .bytes = access.bytes,
+                             .isSharedWithHost = allocation.mappings != nullptr},
                             lanes);
         }
     if (writes(access.kind))
@@ -96,8 +100,11 @@ void checkAccess(const Access& access, Warp& warp) {
 
 void reportBadAccess(const Op& op, Warp& warp, LaneMask lanes, uint64_t address, uint32_t bytes,
                      const Allocation* allocation) {
-    Fault fault{
-        .kind = FaultKind::WildPointer, .site = {op.step->position, op.access}, .bytes = bytes, .value = address};
+    Fault fault{.kind = FaultKind::WildPointer,
+                .site = {op.step->position, op.access},
+                .bytes = bytes,
+                .value = address,
+                .readsTableOfFunctions = op.step->givesCallee};
     if (!allocation && op.step->space == ptx::Space::Shared) { // the hardware looks at 32 bits only
         address = uint32_t(address);
         allocation = warp.find(address);
@@ -122,7 +129,22 @@ void reportBadAccess(const Op& op, Warp& warp, LaneMask lanes, uint64_t address,
         warp.report(fault, lanes);
 }
 
+void noteHostsWrites(const Allocation& allocation) {
+    constexpr uint64_t pageBytes = 4096;
+    if (!allocation.mappings || !allocation.written || allocation.written->isFull)
+        return;
+    // A page that nobody has touched is a hole in its file. The host's first touch is taken to be a write.
+    const uint64_t skipped = allocation.address % pageBytes;
+    std::vector<uint8_t> isPresent((skipped + allocation.bytes + pageBytes - 1) / pageBytes, 1);
+    mincore(allocation.mappings.get(), skipped + allocation.bytes, isPresent.data());
+    for (uint64_t page = 0; page < isPresent.size(); ++page)
+        if (const uint64_t begin = std::max(page * pageBytes, skipped) - skipped; (isPresent[page] & 1) != 0)
+            allocation.written->set(begin, std::min((page + 1) * pageBytes - skipped, allocation.bytes) - begin, true);
+    allocation.written->isFull = std::ranges::all_of(isPresent, [](uint8_t state) { return (state & 1) != 0; });
+}
+
 void watch(Allocation& allocation, const Grid& grid) {
+    noteHostsWrites(allocation);
     const Usage usage = grid.usageOf(allocation);
     const LaunchOptions& options = grid.options;
     const bool atomicsCanRace = usage.hasBlockAtomic && allocation.spansBlocks;
@@ -131,11 +153,13 @@ void watch(Allocation& allocation, const Grid& grid) {
     allocation.shadow.reset();
     if (options.checks && canRace)
         allocation.shadow = Shadow::make(allocation, usage.narrowestBytes, atomicsCanRace, grid.stampLayout);
+    allocation.isLibrarysOwn = allocation.label->space == ptx::Space::Shared && !usage.isWrittenByUser;
     if (allocation.written)
         allocation.written->refine(usage.narrowestBytes);
     const bool isTracked = grid.tracking == Simulator::Tracking::All ||
                            (grid.tracking == Simulator::Tracking::SharedWithHost && allocation.mappings);
-    if (isTracked && allocation.spansBlocks && !allocation.label->isDynamic && allocation.label->space != ptx::Space::Parameter)
+    if (isTracked && allocation.spansBlocks && !allocation.label->isDynamic &&
+        allocation.label->space != ptx::Space::Parameter)
         allocation.touches = std::make_shared<TouchMap>(allocation.bytes, usage.narrowestBytes);
     allocation.isWatched = allocation.shadow || allocation.touches || allocation.written || options.isTrial() ||
                            (grid.observer && grid.observer->watches(allocation));

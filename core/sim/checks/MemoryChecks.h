@@ -11,4 +11,6 @@ void reportBadAccess(const Op& op, Warp& warp, LaneMask lanes, uint64_t address,
                      const Allocation* allocation);
 /// Sets up the shadow and the written map that an allocation needs, given how the kernel may use it.
 void watch(Allocation& allocation, const Grid& grid);
+/// Of memory that is shared with the host, each page that has been touched counts as written.
+void noteHostsWrites(const Allocation& allocation);
 } // namespace wb::sim

@@ -82,7 +82,7 @@ void Ordering::onStrongAccess(const Access& access, uint32_t warp) {
         return;
     if (writes(access.kind) && m_handOvers.canSend())
         m_handOvers.onSignal(access, eventOf(warp, access.lanes));
-    if (access.op.step->looks)
+    if (access.op.step->looks && !access.op.step->isRelaxed)
         m_handOvers.onLook(access, warp);
 }
 

@@ -35,7 +35,15 @@ public:
     void observe(const Access& access, uint32_t warp, const Observer& observer) override;
 
 private:
-    enum Plane { Writer, Reader, SecondReader, Atomic, SecondAtomic, PlaneCount };
+    enum Plane {
+        Writer,
+        Reader,
+        SecondReader,
+        Atomic,
+        SecondAtomic,
+        ReaderOfFirstWarp,
+        PlaneCount = ReaderOfFirstWarp + warpSize
+    };
     class Visit;
 
     /// Reads of shared memory wait here until something writes. Most are dropped at the next barrier, unchecked.
@@ -46,6 +54,7 @@ private:
         uint32_t bytes = 0;
     };
 
+    uint32_t planesInUse() const { return m_layout.hasPartialBarriers ? PlaneCount : ReaderOfFirstWarp; }
     uint32_t granulesOfTile() const { return ColdTiles::tileBytes >> m_granuleShift; }
     std::vector<Stamp> stampsOf(uint32_t tile) override;
     void discard(uint32_t tile) override;
@@ -83,8 +92,8 @@ public:
 
     void write(Stamp stamp) const {
         const Cells* writers = m_shadow.planeForWriting(Writer);
-        for (const Plane other : {Reader, SecondReader, Atomic, SecondAtomic})
-            if (const Cells* cells = m_shadow.plane(other))
+        for (uint32_t other = Reader, end = m_shadow.planesInUse(); other < end; ++other)
+            if (const Cells* cells = m_shadow.plane(Plane(other)))
                 forEachCell(m_access, stamp, [&](uint32_t granule, Stamp mine) {
                     if (const Stamp earlier = cells->get(granule); earlier != 0) {
                         cells->set(granule, 0);
@@ -112,6 +121,11 @@ public:
 
     template <typename Lanewise>
     void remember(const Lanewise& access, Stamp stamp, Plane own) const {
+        if (own == Reader && m_shadow.m_layout.hasPartialBarriers) {
+            const Cells* warps =
+                m_shadow.planeForWriting(Plane(ReaderOfFirstWarp + (stamp & StampLayout::threadMask) / warpSize));
+            forEachCell(access, stamp, [&](uint32_t granule, Stamp mine) { warps->set(granule, mine); });
+        }
         const Cells* firsts = m_shadow.planeForWriting(own);
         const Cells* seconds = m_shadow.plane(Plane(own + 1));
         forEachCell(access, stamp, [&](uint32_t granule, Stamp mine) {
@@ -187,7 +201,7 @@ private:
             (other.withinBlock || withinBlock) && layout.threadOf(earlier).block != m_observer.block;
         if ((areCompatible(other.access, m_access.kind) && !isOutOfScope) ||
             (isBlindWrite(other.access) && isBlindWrite(m_access.kind) && storesSameValue(earlier, mine, granule)) ||
-            isOrderedOtherwise(earlier, other.access, mine) || wasReceived(other.access, mine))
+            isOrderedOtherwise(earlier, other.access, mine) || (!isOutOfScope && wasReceived(other.access, mine)))
             return;
         m_observer.faults.add({.kind = FaultKind::Race,
                                .site = {m_access.op.step->position, m_access.kind, withinBlock},
@@ -232,7 +246,7 @@ std::vector<Stamp> PlanarShadow<Cells>::stampsOf(uint32_t tile) {
     m_runs.spellOut(tile * ColdTiles::tileBytes, ColdTiles::tileBytes, std::bind_front(&PlanarShadow::spellOut, this));
     const uint32_t count = granulesOfTile();
     std::vector<Stamp> stamps;
-    stamps.reserve(size_t(PlaneCount) * count);
+    stamps.reserve(size_t(planesInUse()) * count);
     for (uint32_t which = 0; which < PlaneCount; ++which)
         if (const Cells* cells = plane(Plane(which))) {
             stamps.resize(size_t(which + 1) * count);

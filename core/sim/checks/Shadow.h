@@ -6,6 +6,7 @@
 namespace wb::sim {
 /// Finds races on one allocation, by remembering for each granule its last writer, two readers and two atomics.
 /// Two of each are enough, because the pair that is kept lies furthest apart in the lane, warp, block hierarchy.
+/// A barrier for some warps only cuts across that hierarchy, so then each warp's latest reader is kept too.
 class Shadow {
 public:
     /// One block's view: its ordering, and where its races go.

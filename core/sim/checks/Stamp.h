@@ -17,12 +17,14 @@ struct StampLayout {
     int usedThreadBits = 0;
     int usedBlockBits = 0;
     bool clockTicks = false; ///< Without barriers, fences and warp operations, it stays at 1.
+    bool hasPartialBarriers = false;
 
-    StampLayout(uint64_t blocks, uint64_t threadsPerBlock, size_t sites, bool clockTicks)
+    StampLayout(uint64_t blocks, uint64_t threadsPerBlock, size_t sites, bool clockTicks, bool hasPartialBarriers)
         : clockShift(threadBits + int(std::bit_width(sites))),
           blockShift(std::max(64 - int(std::bit_width(blocks)), clockShift + 1)),
           usedThreadBits(int(std::bit_width((threadsPerBlock - 1) | 1))),
-          usedBlockBits(int(std::bit_width(blocks - 1))), clockTicks(clockTicks) {}
+          usedBlockBits(int(std::bit_width(blocks - 1))), clockTicks(clockTicks),
+          hasPartialBarriers(hasPartialBarriers) {}
 
     uint64_t latestClock() const { return (uint64_t(1) << (blockShift - clockShift)) - 1; }
     ThreadId threadOf(Stamp stamp) const { return {stamp >> blockShift, uint32_t(stamp & threadMask)}; }

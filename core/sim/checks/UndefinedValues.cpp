@@ -1,6 +1,6 @@
 #include "core/sim/checks/UndefinedValues.h"
 
-#include "core/sim/exec/Warp.h"
+#include "core/sim/exec/Block.h"
 
 namespace wb::sim {
 namespace {
@@ -18,15 +18,25 @@ LaneMask undefinedInputs(const Step& step, Warp& warp) {
 }
 } // namespace
 
+void traceUnsetVariables(Warp& warp) {
+    const Program& program = warp.block->grid.program;
+    warp.undefinedLanes.resize(program.registerBytes / sizeof(LaneArray<uint32_t>));
+    for (const uint32_t slot : program.unsetSlots)
+        warp.undefined(slot) = allLanes;
+}
+
 const Op* runTracingUndefined(const Op* op, Warp& warp) {
     for (; op; op = op->run(*op, warp)) {
         const Step& step = *op->step;
-        if (step.role == Role::Collective) // it knows which lane each value comes from
+        if (step.role == Role::Collective && !step.inner) // it knows which lane each value comes from
             continue;
         const LaneMask lanes = undefinedInputs(step, warp);
-        if (lanes != 0 && step.role == Role::Memory && writes(step.access) && step.space != ptx::Space::Local &&
-            step.space != ptx::Space::Parameter)
-            warp.report({.kind = FaultKind::UndefinedShuffle,
+        if (lanes != 0 && !warp.undefinedSource && accumulates(step))
+            warp.undefinedSource = op;
+        if (lanes != 0 && warp.undefinedSource && step.accessBytes != 0 && writes(step.access) &&
+            step.space != ptx::Space::Local && step.space != ptx::Space::Parameter)
+            warp.report({.kind = accumulates(*warp.undefinedSource->step) ? FaultKind::UnsetVariable
+                                                                          : FaultKind::UndefinedShuffle,
                          .site = {warp.undefinedSource->step->position},
                          .otherSite = {step.position}},
                         lanes);

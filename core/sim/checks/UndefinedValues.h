@@ -6,4 +6,6 @@ namespace wb::sim {
 /// so it is followed through the registers, and reported only if it reaches memory.
 /// Runs the active lanes from `op` until they stop, and returns null.
 const Op* runTracingUndefined(const Op* op, Warp& warp);
+/// Starts that tracing, from the variables that the kernel has not set yet.
+void traceUnsetVariables(Warp& warp);
 } // namespace wb::sim

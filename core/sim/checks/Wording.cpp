@@ -31,15 +31,6 @@ std::string featureOf(std::string_view instruction, int line) {
                : fmt::format("the instruction on line {}", line);
 }
 
-// CUB's merges load the item after the last from their own scratch memory, and drop it.
-bool isLookAheadOfCub(const Fault& fault, const ptx::Module& module) {
-    if (fault.kind != FaultKind::UninitializedRead || fault.memory->space != ptx::Space::Shared ||
-        fault.site.access != AccessKind::Read || fault.site.position < 0)
-        return false;
-    const auto file = module.files.find(module.positions[fault.site.position].file);
-    return file != module.files.end() && contains(file->second, "/cub/");
-}
-
 class Writer {
 public:
     Writer(const Fault& fault, const WordingContext& context) : m_fault(fault), m_context(context) {}
@@ -110,7 +101,9 @@ private:
             contains(memory.name, " ") ? "it" : (isShared ? "the shared array " : "") + memory.name;
         // A wide access that starts inside is named by the first element outside.
         const int64_t stray = m_fault.offset < 0 ? m_fault.offset : std::max(m_fault.offset, int64_t(memory.bytes));
+        const bool hasOverflowed = !isShared && m_fault.offset / elementBytes() <= -(int64_t(1) << 30);
         const char* topic = memory.space == ptx::Space::Local ? "out-of-bounds-local"
+                            : hasOverflowed                   ? "index-overflow"
                             : m_fault.offset < 0 || m_fault.offset >= int64_t(0xf0000000) * elementBytes()
                                 ? "out-of-bounds-negative"
                             : !isShared        ? "out-of-bounds"
@@ -160,6 +153,12 @@ private:
         case FaultKind::UseAfterFree:
             return say(FindingId::UseAfterFree, "", "{} {}, which had been freed.", verb(), element(fault.offset));
         case FaultKind::WildPointer:
+            if (fault.readsTableOfFunctions && fault.value >> 32 != 0 && fault.value < address::hostEnd)
+                return say(FindingId::HostPointer, "host-virtual-table",
+                           "called a virtual function through a table in the host's memory.");
+            if (m_context.hasRunOutOfHeap && fault.value >> address::sharedShift == 0)
+                return say(FindingId::OutOfBounds, "device-heap-full",
+                           "{} through a null pointer, after malloc had run out of memory.", verb());
             if (fault.value >> 32 != 0 && fault.value < address::hostEnd)
                 return say(FindingId::HostPointer, "", "{} address {:#x}, which is in the host's memory.", verb(),
                            fault.value);
@@ -172,9 +171,13 @@ private:
             return say(FindingId::UseAfterFree, "bad-free",
                        "freed address {:#x}, which is not a live block from malloc.", fault.value);
         case FaultKind::BadTexture:
-            return say(FindingId::OutOfBounds, "bad-texture", "used {:#x} as a texture or surface, which is no live object.", fault.value);
-        case FaultKind::OutsideSurface: return say(FindingId::OutOfBounds, "outside-surface", "{} {}.", verb(), fault.text);
+            return say(FindingId::OutOfBounds, "bad-texture",
+                       "used {:#x} as a texture or surface, which is no live object.", fault.value);
+        case FaultKind::OutsideSurface:
+            return say(FindingId::OutOfBounds, "outside-surface", "{} {}.", verb(), fault.text);
         case FaultKind::UninitializedRead:
+            if (fault.isSharedWithHost) // a GPU hands out such memory zeroed, though nothing promises that
+                m_finding.severity = Severity::Warning;
             return say(FindingId::UninitializedRead,
                        fault.memory->space == ptx::Space::Shared  ? "uninitialized-shared"
                        : fault.memory->space == ptx::Space::Local ? "uninitialized-local"
@@ -202,10 +205,15 @@ private:
             return say(FindingId::WarpMask, "warp-absent-lane",
                        "stored a value {} that this shuffle took from a lane that was not taking part.",
                        relate("the value is stored here"));
+        case FaultKind::UnsetVariable:
+            return say(FindingId::UninitializedRead, "uninitialized-variable",
+                       "computed with a variable that was never set, and stored the result {}.",
+                       relate("the result is stored here"));
         case FaultKind::Assertion: return say(FindingId::Assert, "", "failed assert({}).", fault.text);
         case FaultKind::Trap:
             if (m_context.lacksGridBarrier)
-                return say(FindingId::Trap, "grid-sync-in-plain-launch", "reached a barrier of the whole grid, which this launch does not have.");
+                return say(FindingId::Trap, "grid-sync-in-plain-launch",
+                           "reached a barrier of the whole grid, which this launch does not have.");
             return say(FindingId::Trap, "", "reached a trap.");
         case FaultKind::StackOverflow:
             return say(FindingId::StackOverflow, "", "ran out of stack, {} deep.", counted(fault.value, "call"));
@@ -231,7 +239,6 @@ Findings describeFaults(std::vector<Fault> faults, const WordingContext& context
         return fault.kind == FaultKind::UninitializedRead && raced.contains(fault.memory) &&
                fault.site.access == AccessKind::Read;
     });
-    std::erase_if(faults, [&](const Fault& fault) { return isLookAheadOfCub(fault, context.module); });
     std::ranges::stable_sort(faults, [](const Fault& a, const Fault& b) {
         return std::tuple(a.kind, -a.reach(), a.thread, a.site) < std::tuple(b.kind, -b.reach(), b.thread, b.site);
     });

@@ -12,6 +12,7 @@ struct WordingContext {
     uint64_t finishedBlocks = 0;
     double seconds = 0;
     bool lacksGridBarrier = false;
+    bool hasRunOutOfHeap = false;
 };
 
 /// Puts faults into the user's terms, in the order of their lines. Faults that merely follow from others are left out.

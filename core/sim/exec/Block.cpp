@@ -109,6 +109,9 @@ void Block::begin(uint64_t blockIndex) {
         warp.pollRounds = 0;
         warp.clock = 0;
         warp.undefinedLanes.clear();
+        warp.undefinedSource = nullptr;
+        if (!grid.program.unsetSlots.empty() && grid.options.checks && !grid.options.isTrial())
+            traceUnsetVariables(warp);
         warp.stacks.clear();
         warp.copies.clear();
         for (const int array : kernel.arrays)

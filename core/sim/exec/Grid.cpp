@@ -3,6 +3,7 @@
 #include "core/sim/checks/MemoryChecks.h"
 #include "core/sim/checks/TouchMap.h"
 #include "core/sim/exec/Block.h"
+#include "core/sim/ops/SmallFloatOps.h"
 
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
@@ -27,6 +28,7 @@ public:
     explicit Runner(Grid& grid) : m_grid(grid) {}
 
     void run() {
+        takeHalfOverflow();
         while (!m_grid.m_stopped && (admitBlock() || !m_resident.empty())) {
             bool progressed = true;
             while (progressed && !m_resident.empty() && !m_grid.m_stopped)
@@ -35,6 +37,8 @@ public:
         for (const auto& block : m_resident)
             block->end();
         m_grid.m_finishedBlocks += m_finished;
+        if (takeHalfOverflow())
+            m_grid.hasOverflowedHalf = true;
     }
 
 private:
@@ -102,7 +106,8 @@ Grid::Grid(const Program& program, const KernelCall& call, const DeviceInfo& dev
            const ProgressHandler& progress, Observer* observer, Simulator::Tracking tracking)
     : program(program), call(call), geometry(call.geometry), options(call.options), device(device), memory(memory),
       observer(observer), tracking(tracking),
-      stampLayout(call.geometry.grid.count(), call.geometry.block.count(), program.sites.size(), program.synchronizes),
+      stampLayout(call.geometry.grid.count(), call.geometry.block.count(), program.sites.size(), program.synchronizes,
+                  program.hasPartialBarriers),
       dynamicShared(program.sharedArrays[0]), m_progress(progress), m_parameterAddresses(call.parameters.size()) {
     dynamicShared.bytes = geometry.sharedBytes;
     for (const auto& [value, slot] : program.fixedValues) {

@@ -57,6 +57,8 @@ public:
     std::map<const MemoryLabel*, Footprint> footprints; ///< Trials only, which run on one core.
     uint64_t trialAccesses = 0;
     std::atomic<uint64_t> printedBytes = 0;
+    std::atomic<bool> hasRunOutOfHeap = false;
+    std::atomic<bool> hasOverflowedHalf = false;
 
 private:
     class Runner;

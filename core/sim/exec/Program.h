@@ -68,8 +68,10 @@ struct Step {
     std::vector<Register> inputs; ///< For Memory, the address comes first.
     int position = -1;            ///< In ptx::Module::positions.
     bool hasOwnLine = true;
-    int ptxLine = 0;        ///< Of the instruction that it is part of, or 0.
-    uint64_t immediate = 0; ///< For Memory, the offset. Else the handler's own modifiers.
+    bool isInLibrary = false;   ///< It was written in none of the user's files.
+    std::string_view operation; ///< Its name in the table of lanewise operations, if it is one.
+    int ptxLine = 0;            ///< Of the instruction that it is part of, or 0.
+    uint64_t immediate = 0;     ///< For Memory, the offset. Else the handler's own modifiers.
     Handler inner = nullptr;
     Contractible contractible = Contractible::No;
 
@@ -80,8 +82,12 @@ struct Step {
     Scalar scalar = Scalar::U8;         ///< Of one component, for showing it.
     bool onlyCopies = false;            ///< What it reads is stored again or dropped, so it need not have been written.
     bool isFence = false;
+    bool releases = true; ///< These two are of a fence.
+    bool acquires = false;
     bool goesThroughTexture = false; ///< Its first input is a handle, not an address.
-    bool withinBlock = false; ///< A strong access that is atomic only towards its own block.
+    bool withinBlock = false;        ///< A strong access that is atomic only towards its own block.
+    bool isRelaxed = false;   ///< A strong access that asks for no order, so it acquires only through a later fence.
+    bool givesCallee = false; ///< A load of the address of a function that is then called.
     bool looks = false;       ///< A strong access whose result is used, so it can receive a signal.
     bool isTicket = false;    ///< An atomic whose result is tested for equality, to learn who came first or last.
     uint64_t (*combine)(uint64_t old, uint64_t operand, uint64_t swap) = nullptr;
@@ -170,14 +176,19 @@ struct Usage {
     bool isWritten = false;
     bool hasPlainAccess = false;
     bool hasBlockAtomic = false;
+    bool isWrittenByUser = false;
 
     void add(const Usage& other) {
         narrowestBytes = std::min(narrowestBytes, other.narrowestBytes);
         isWritten |= other.isWritten;
         hasPlainAccess |= other.hasPlainAccess;
         hasBlockAtomic |= other.hasBlockAtomic;
+        isWrittenByUser |= other.isWrittenByUser;
     }
 };
+
+/// Whether it is arithmetic of the kind that builds up a sum, a product or a maximum.
+bool accumulates(const Step& step);
 
 /// A kernel and all that it calls, decoded for execution.
 struct Program {
@@ -194,6 +205,8 @@ struct Program {
     std::map<FixedValue, Usage> usageThrough;  ///< Of the memory that each fixed value points to.
     std::map<ptx::Space, Usage> untracedUsage; ///< By accesses whose address has an unknown origin.
     std::optional<Usage> textureUsage;
+    std::vector<uint32_t> unsetSlots; ///< Of the kernel's variables that it may compute with before it sets them.
+    bool hasPartialBarriers = false;
     bool polls = false;
     bool synchronizes = false;
     bool blocksCommunicate = false; ///< Even without a race, what a block sees may depend on other blocks.

@@ -1,7 +1,7 @@
 #include "core/sim/inquiry/Observer.h"
 
-#include "core/sim/exec/Block.h"
 #include "core/ptx/SourceMap.h"
+#include "core/sim/exec/Block.h"
 
 namespace wb::sim {
 namespace {
@@ -39,6 +39,7 @@ Result<std::unique_ptr<Observer>> observerFor(const Subject& subject) {
     case Inquiry::Kind::None: return nullptr;
     case Inquiry::Kind::Costs: return observeCosts(subject);
     case Inquiry::Kind::Traffic: return observeTraffic(subject);
+    case Inquiry::Kind::NonFinite: return observeNonFinite(subject);
     case Inquiry::Kind::Path: return observePath(subject);
     default: break;
     }

@@ -1,7 +1,7 @@
 #pragma once
+#include "core/ptx/Module.h"
 #include "core/sim/exec/Warp.h"
 #include "core/sim/memory/Access.h"
-#include "core/ptx/Module.h"
 
 namespace wb::sim {
 /// Answers an Inquiry by watching a launch. All cores call it at once.
@@ -38,6 +38,7 @@ struct Subject {
 
 std::unique_ptr<Observer> observeCosts(const Subject& subject);
 std::unique_ptr<Observer> observeTraffic(const Subject& subject);
+std::unique_ptr<Observer> observeNonFinite(const Subject& subject);
 std::unique_ptr<Observer> observeWrites(const Subject& subject);
 std::unique_ptr<Observer> observePath(const Subject& subject);
 Result<std::unique_ptr<Observer>> observeWriters(const Subject& subject);

@@ -33,19 +33,21 @@ void pairUpdates(BasicBlock& block) {
 }
 
 // `old = *p; do { ... atomicCAS(p, old, new) ...` and `if (*p < x) atomicMax(p, x)` are right whatever the read sees.
+// Before an exchange whose result is dropped, the read is what decides.
 void markReadsBeforeAtomics(FunctionCode& function) {
     const auto isAddition = [](const Step& step) {
         return std::ranges::any_of(std::array{"u32", "f32", "f64"}, [&](const char* type) {
             return step.combine == atomicCombiner("add", ptx::typeNamed(type).value_or(ptx::Type()));
         });
     };
+    const auto exchange = atomicCombiner("exch", {});
     const auto compareAndSwap = atomicCombiner("cas", {});
     std::set<decltype(addressOf(Step()))> laterAtomics;
     std::set<Register> expectedValues;
     for (auto block = function.blocks.rbegin(); block != function.blocks.rend(); ++block)
         for (auto step = block->steps.rbegin(); step != block->steps.rend(); ++step) {
             const bool isExpected = step->outputs.size() == 1 && expectedValues.contains(step->outputs[0]);
-            if (isAccess(*step, AccessKind::Atomic) && !isAddition(*step))
+            if (isAccess(*step, AccessKind::Atomic) && !isAddition(*step) && (step->combine != exchange || step->looks))
                 laterAtomics.insert(addressOf(*step));
             if (isAccess(*step, AccessKind::Atomic) && step->combine == compareAndSwap)
                 expectedValues.insert(step->inputs[1]);
@@ -91,6 +93,28 @@ void findPolls(FunctionCode& function, bool calleesMayPoll, std::set<int>& pollP
     }
 }
 
+// Only a fence of the source's own acquires, not the one that stands for a release.
+void markAcquisitionsByFences(Code& code) {
+    bool hasLaterFence = false;
+    for (auto function = code.functions.rbegin(); function != code.functions.rend(); ++function)
+        for (auto block = function->blocks.rbegin(); block != function->blocks.rend(); ++block)
+            for (auto step = block->steps.rbegin(); step != block->steps.rend(); ++step) {
+                hasLaterFence |= step->acquires || (step->role == Role::Call && code.functions.size() > 1);
+                step->isRelaxed &= !hasLaterFence;
+            }
+}
+
+void markLoadsOfCallees(FunctionCode& function) {
+    std::set<Register> callees;
+    for (auto block = function.blocks.rbegin(); block != function.blocks.rend(); ++block)
+        for (auto step = block->steps.rbegin(); step != block->steps.rend(); ++step) {
+            if (step->role == Role::Call)
+                callees.insert(step->inputs.begin(), step->inputs.end());
+            step->givesCallee =
+                step->role == Role::Memory && !step->outputs.empty() && callees.contains(step->outputs[0]);
+        }
+}
+
 void markTickets(FunctionCode& function) {
     static const auto equalities = [] {
         std::set<Handler> handlers;
@@ -134,14 +158,18 @@ void classifyAccesses(Code& code) {
         code.program.polls |= std::ranges::any_of(function.loops, &Loop::polls);
         markReadsBeforeAtomics(function);
         markTickets(function);
+        markLoadsOfCallees(function);
         for (BasicBlock& block : function.blocks) {
             pairUpdates(block);
             calleesMayPoll |= std::ranges::any_of(
                 block.steps, [](const Step& step) { return step.role == Role::Memory && acquires(step.access); });
         }
     }
+    markAcquisitionsByFences(code);
     const auto exchange = atomicCombiner("exch", {});
     code.forEachStep([&](Step& step) {
+        code.program.hasPartialBarriers |=
+            step.role == Role::Barrier && code.registers[step.inputs[1]].fixed != FixedValue();
         code.program.synchronizes |= step.isFence || step.role == Role::Barrier || step.role == Role::Collective;
         code.program.blocksCommunicate |=
             step.role == Role::Memory && acquires(step.access) && step.space != ptx::Space::Shared;

@@ -44,7 +44,8 @@ void traceAddresses(Code& code) {
         if (step.accessBytes == 0)
             return;
         const Usage usage{std::min<uint32_t>(step.accessBytes, 16), writes(step.access),
-                          step.access != AccessKind::Atomic && step.access != AccessKind::StrongRead, step.withinBlock};
+                          step.access != AccessKind::Atomic && step.access != AccessKind::StrongRead, step.withinBlock,
+                          writes(step.access) && !step.isInLibrary};
         if (step.goesThroughTexture) {
             Usage all = code.program.textureUsage.value_or(Usage());
             all.add(usage);

@@ -61,6 +61,8 @@ Builder::Builder(Linkage& linkage, FunctionCode& function)
 
 Step& Builder::add(Step step) {
     step.position = m_statement->position;
+    step.isInLibrary = m_statement->position >= 0 &&
+                       !m_linkage.userFiles.contains(m_linkage.module.positions[size_t(m_statement->position)].file);
     step.hasOwnLine = m_statement->hasOwnLine;
     step.ptxLine = m_statement->opcode.empty() ? 0 : m_statement->ptxLine;
     return m_function.blocks[m_block].steps.emplace_back(std::move(step));
@@ -73,7 +75,11 @@ Register Builder::op(std::string_view name, std::vector<Register> inputs) {
                                                         [&](Register input) { return laneBytes(input) == 8; }))
         throw Unsupported();
     const Register result = fresh(isWide(found->second.result) ? 8 : 4);
-    add({.run = found->second.run, .role = roleOf(name), .outputs = {result}, .inputs = std::move(inputs)});
+    add({.run = found->second.run,
+         .role = roleOf(name),
+         .outputs = {result},
+         .inputs = std::move(inputs),
+         .operation = found->first});
     return result;
 }
 

@@ -23,6 +23,7 @@ struct Linkage {
     Code& code;
     std::unordered_map<int, int> sharedIndices; ///< By variable.
     std::unordered_map<int, int> localIndices;
+    std::unordered_set<int> userFiles; ///< By their numbers in the module.
 
     int sharedIndex(int variable, MemoryLabel label);
     int localIndex(int variable);

@@ -80,6 +80,8 @@ void traceAddresses(Code& code);
 /// These two note what ptxas would make of some accesses. Only the count of costs looks at that.
 void markJoinedLoads(Code& code);
 void markMergedAtomics(Code& code);
+/// The registers that the function may compute with before anything has set them.
+std::vector<Register> unsetAccumulators(const Code& code, const FunctionCode& function);
 /// Gives the registers their places and writes the operations.
 Program emit(Code code);
 } // namespace wb::sim

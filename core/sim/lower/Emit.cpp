@@ -119,6 +119,11 @@ public:
         }
     }
 
+    uint32_t slotOf(Register which) {
+        std::vector<Slot> lasting;
+        return m_slots.slotOf(which, lasting);
+    }
+
 private:
     Op& append(Step source) {
         const Step& step = m_program.steps.emplace_back(std::move(source));
@@ -173,9 +178,12 @@ private:
 } // namespace
 
 Program emit(Code code) {
+    const std::vector<Register> unset = unsetAccumulators(code, code.functions.back());
     Emitter emitter(code);
     for (FunctionCode& function : code.functions)
         emitter.emitFunction(function);
+    for (const Register which : unset)
+        code.program.unsetSlots.push_back(emitter.slotOf(which));
     return std::move(code.program);
 }
 } // namespace wb::sim

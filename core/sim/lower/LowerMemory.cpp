@@ -21,6 +21,10 @@ struct Semantics {
     }
     bool isStrong() const { return !order.empty() && order != "weak"; }
     bool releases() const { return order == "release" || order == "acq_rel"; }
+    void describe(Step& access) const {
+        access.withinBlock = withinBlock;
+        access.isRelaxed = order == "relaxed" || order == "release";
+    }
 };
 
 void addFence(Builder& builder, bool withinBlock) {
@@ -86,6 +90,8 @@ void lowerLoad(Builder& builder, Instruction& instruction) {
                             : semantics.isStrong()        ? AccessKind::StrongRead
                                                           : AccessKind::Read;
     const auto values = load(builder, instruction[1], instruction.takeSpace(), type, targets.size(), kind);
+    if (kind == AccessKind::StrongRead && builder.stepCount() > 0)
+        semantics.describe(builder.lastStep());
     for (size_t index = 0; index < targets.size(); ++index)
         builder.write(targets[index], values[index], type);
 }
@@ -104,6 +110,7 @@ void lowerStore(Builder& builder, Instruction& instruction) {
     Step step =
         access(storeHandler(type, builder.laneBytes(address.base)), address, space, kind, values.size() * type.bytes);
     step.scalar = scalarOf(type);
+    semantics.describe(step);
     for (const ptx::Operand& value : values)
         step.inputs.push_back(builder.read(value, type));
     builder.add(std::move(step));
@@ -150,7 +157,7 @@ void lowerAtomic(Builder& builder, Instruction& instruction) {
         const Register swap = operation == "cas" ? builder.read(instruction[at + 2], type) : operand;
         olds.push_back(addAtomic(builder, address, space, type.bytes, atomicCombiner(operation, type), operand, swap));
         builder.lastStep().scalar = scalarOf(type);
-        builder.lastStep().withinBlock = semantics.withinBlock;
+        semantics.describe(builder.lastStep());
         builder.lastStep().update = updateOf(operation, type);
         address.offset += type.bytes;
     }
@@ -277,8 +284,12 @@ bool lowerMemory(Builder& builder, Instruction& instruction) {
     } else if (name == "atom" || name == "red") {
         lowerAtomic(builder, instruction);
     } else if (name == "membar" || name == "fence") {
-        addFence(builder, Semantics(instruction).withinBlock);
-        instruction.takeRest();
+        const Semantics semantics(instruction);
+        if (!contains(instruction.takeRest(), "proxy")) { // that orders a thread's own accesses of different kinds
+            addFence(builder, semantics.withinBlock);
+            builder.lastStep().releases = semantics.order != "acquire";
+            builder.lastStep().acquires = semantics.order != "release";
+        }
     } else if (name == "mbarrier") {
         lowerMemoryBarrier(builder, instruction);
     } else if (name == "cp") {

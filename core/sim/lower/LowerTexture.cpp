@@ -6,8 +6,8 @@ namespace wb::sim {
 namespace {
 TextureGeometry takeGeometry(Instruction& instruction) {
     static const std::map<std::string_view, TextureGeometry> geometries{
-        {"1d", TextureGeometry::Line},   {"2d", TextureGeometry::Plane},   {"3d", TextureGeometry::Volume},
-        {"a1d", TextureGeometry::Lines}, {"a2d", TextureGeometry::Planes}, {"cube", TextureGeometry::Cube},
+        {"1d", TextureGeometry::Line},    {"2d", TextureGeometry::Plane},   {"3d", TextureGeometry::Volume},
+        {"a1d", TextureGeometry::Lines},  {"a2d", TextureGeometry::Planes}, {"cube", TextureGeometry::Cube},
         {"acube", TextureGeometry::Cubes}};
     for (const auto& [name, geometry] : geometries)
         if (instruction.take(name))
@@ -16,7 +16,8 @@ TextureGeometry takeGeometry(Instruction& instruction) {
 }
 
 // A vector is padded to two or four items, of which the geometry says how many count.
-void addVector(Builder& builder, std::span<const ptx::Operand> items, TextureGeometry geometry, const ptx::Type& type, Step& step) {
+void addVector(Builder& builder, std::span<const ptx::Operand> items, TextureGeometry geometry, const ptx::Type& type,
+               Step& step) {
     const size_t count = geometry == TextureGeometry::Line || geometry == TextureGeometry::Lines     ? 1
                          : geometry == TextureGeometry::Plane || geometry == TextureGeometry::Planes ? 2
                                                                                                      : 3;
@@ -29,9 +30,11 @@ void addVector(Builder& builder, std::span<const ptx::Operand> items, TextureGeo
 Step stepAt(Builder& builder, const ptx::Operand& place, TextureGeometry geometry, const ptx::Type& coordinate) {
     if (place.items.empty())
         throw Unsupported();
-    const bool isLayered = geometry == TextureGeometry::Lines || geometry == TextureGeometry::Planes || geometry == TextureGeometry::Cubes;
+    const bool isLayered =
+        geometry == TextureGeometry::Lines || geometry == TextureGeometry::Planes || geometry == TextureGeometry::Cubes;
     Step step{.role = Role::Effect, .space = ptx::Space::Global, .goesThroughTexture = true};
-    step.inputs = {builder.read({.name = place.name}, types::u64), isLayered ? builder.read(place.items[0], types::u32) : builder.literal(0)};
+    step.inputs = {builder.read({.name = place.name}, types::u64),
+                   isLayered ? builder.read(place.items[0], types::u32) : builder.literal(0)};
     addVector(builder, std::span(place.items).subspan(isLayered ? 1 : 0), geometry, coordinate, step);
     return step;
 }
@@ -53,8 +56,8 @@ void lowerFetch(Builder& builder, Instruction& instruction) {
     const ptx::Type coordinate = instruction.takeType();
     mode.hasIntegerCoordinates = coordinate.isInteger();
     const size_t operands = level == "level" ? 3 : level == "grad" ? 4 : 2; // with more, there are offsets
-    if (!instruction.take("v4") || result.bytes != 4 || instruction.operandCount() != operands || instruction.list(0).size() != 4 ||
-        (mode.hasIntegerCoordinates && mode.geometry != TextureGeometry::Line))
+    if (!instruction.take("v4") || result.bytes != 4 || instruction.operandCount() != operands ||
+        instruction.list(0).size() != 4 || (mode.hasIntegerCoordinates && mode.geometry != TextureGeometry::Line))
         throw Unsupported();
     Step step = stepAt(builder, instruction[1], mode.geometry, coordinate);
     if (level == "level") {

@@ -63,7 +63,7 @@ void lowerInstruction(Builder& builder, const ptx::Statement& statement) {
         if (!statement.understood)
             throw Unsupported();
         constexpr std::array families{lowerControl,         lowerMemory, lowerComparison, lowerConversion,
-                                      lowerSynchronization, lowerMatrix, lowerVideo, lowerTexture};
+                                      lowerSynchronization, lowerMatrix, lowerVideo,      lowerTexture};
         if (std::ranges::none_of(families, [&](auto lower) { return lower(builder, instruction); })) {
             const ptx::Type type = instruction.takeType();
             (type.kind == ptx::Type::Float ? lowerFloat : lowerInteger)(builder, instruction, type);
@@ -126,7 +126,8 @@ FunctionCode lowerFunction(Linkage& linkage, int index, bool isRecursive) {
 }
 } // namespace
 
-Program lowerKernel(const ptx::Module& module, int kernel, const std::vector<uint64_t>& globalAddresses) {
+Program lowerKernel(const ptx::Module& module, int kernel, const std::vector<uint64_t>& globalAddresses,
+                    std::span<const std::string> userFiles) {
     Code code;
     code.program.kernel = kernel;
     code.program.functions.resize(module.functions.size());
@@ -134,7 +135,10 @@ Program lowerKernel(const ptx::Module& module, int kernel, const std::vector<uin
     for (const int parameter : module.functions[kernel].parameters)
         code.program.parameterBytes.push_back(module.variables[parameter].bytes);
 
-    Linkage linkage{module, globalAddresses, code, {}, {}};
+    Linkage linkage{module, globalAddresses, code, {}, {}, {}};
+    for (const auto& [number, path] : module.files)
+        if (std::ranges::count(userFiles, path) > 0)
+            linkage.userFiles.insert(number);
     const CallGraph calls(module);
     for (const int callee : calls.reachableFrom(kernel))
         code.functions.push_back(

@@ -1,7 +1,7 @@
 #pragma once
-#include "core/sim/memory/ZeroedArray.h"
 #include "core/device/Texture.h"
 #include "core/ptx/Module.h"
+#include "core/sim/memory/ZeroedArray.h"
 
 #include <memory>
 
@@ -82,14 +82,15 @@ struct Allocation {
     bool isFreed = false;
     bool isListed = false; ///< Among GlobalMemory::live(), which drops freed ones only when it is called.
     bool isReadOnly = false;
-    bool isWatched = false;              ///< Some check wants to see accesses to it.
-    bool spansBlocks = false;            ///< Other cores can reach it.
-    std::unique_ptr<WrittenMap> written; ///< Null if it started out initialized.
-    std::shared_ptr<Shadow> shadow;      ///< Null if it cannot have a race in this launch.
+    bool isLibrarysOwn = false;             ///< Shared memory that no line of the user's writes.
+    bool isWatched = false;                 ///< Some check wants to see accesses to it.
+    bool spansBlocks = false;               ///< Other cores can reach it.
+    std::unique_ptr<WrittenMap> written;    ///< Null if it started out initialized.
+    std::shared_ptr<Shadow> shadow;         ///< Null if it cannot have a race in this launch.
     std::shared_ptr<TouchMap> touches;      ///< Null unless this launch is tracked.
     std::unique_ptr<const Texture> texture; ///< If its address is the handle of one.
     uint32_t texelBytes = 0;                ///< The narrowest of the textures over it, or 0.
     std::shared_ptr<void> mappings;         ///< Of memory that is shared with the host.
-    ZeroedArray<std::byte> storage;      ///< Empty if the bytes belong to a Buffer.
+    ZeroedArray<std::byte> storage;         ///< Empty if the bytes belong to a Buffer.
 };
 } // namespace wb::sim

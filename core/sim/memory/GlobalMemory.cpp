@@ -16,7 +16,8 @@ std::shared_ptr<void> mapTwice(uint64_t start, uint64_t length) {
     const Descriptor file(memfd_create("managed", MFD_CLOEXEC));
     if (ftruncate(file.number(), off_t(length)) != 0)
         return nullptr;
-    void* hosts = mmap(reinterpret_cast<void*>(start), length, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED_NOREPLACE, file.number(), 0);
+    void* hosts = mmap(reinterpret_cast<void*>(start), length, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED_NOREPLACE,
+                       file.number(), 0);
     if (hosts == MAP_FAILED)
         return nullptr;
     void* ours = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_SHARED, file.number(), 0);
@@ -83,7 +84,8 @@ Allocation* GlobalMemory::addSharedWithHost(MemoryLabel label) {
         ((address::firstSharedWithHost + uint64_t(slot - m_sharedWithHost.begin())) << address::sharedWithHostShift) +
         address::sharedWithHostMargin;
     // It ends as close to the end of a page as its alignment allows, so that the host faults on an overrun.
-    const uint64_t length = (label.bytes / pageBytes + uint64_t(label.bytes % pageBytes != 0 || label.bytes == 0)) * pageBytes;
+    const uint64_t length =
+        (label.bytes / pageBytes + uint64_t(label.bytes % pageBytes != 0 || label.bytes == 0)) * pageBytes;
     const uint64_t skipped = (length - label.bytes) % pageBytes / alignment * alignment;
     std::shared_ptr<void> mappings = mapTwice(start, length);
     if (!mappings)

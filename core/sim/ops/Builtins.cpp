@@ -59,6 +59,8 @@ const Op* runMalloc(const Op& op, Warp& warp) {
         const bool fits = bytes <= grid.memory.heapBytes && grid.memory.reserveHeap(int64_t(bytes));
         Allocation* block =
             fits ? grid.memory.add({"a block from malloc", ptx::Space::Global, bytes, 0, true}) : nullptr;
+        if (!fits)
+            grid.hasRunOutOfHeap = true;
         if (block) {
             block->written = std::make_unique<WrittenMap>(bytes, 16);
             watch(*block, grid);
@@ -87,16 +89,20 @@ const Op* runPrepareLaunch(const Op& op, Warp& warp) {
     constexpr uint64_t mostParameterBytes = 4096;
     Grid& grid = warp.block->grid;
     for (const uint32_t lane : Lanes{op.step->list.size() == 4 ? warp.active : 0}) {
-        const auto extentIn = [&](size_t index) { return loadAs<Dim3>(callVariable(op, warp, op.step->list[index], lane)); };
-        const Allocation* buffer = grid.memory.add({"the parameters of a launch", ptx::Space::Global, mostParameterBytes});
+        const auto extentIn = [&](size_t index) {
+            return loadAs<Dim3>(callVariable(op, warp, op.step->list[index], lane));
+        };
+        const Allocation* buffer =
+            grid.memory.add({"the parameters of a launch", ptx::Space::Global, mostParameterBytes});
         setResult(op, warp, lane, buffer ? buffer->address : 0);
         if (!buffer)
             continue;
         const std::scoped_lock lock(grid.children.mutex);
-        grid.children.prepared[buffer->address] = {
-            .kernel = int(argument(op, warp, 0, lane) - address::functions),
-            .geometry = {.grid = extentIn(1), .block = extentIn(2), .sharedBytes = uint32_t(argument(op, warp, 3, lane))},
-            .parent = {warp.block->index, warp.index * warpSize + lane}};
+        grid.children.prepared[buffer->address] = {.kernel = int(argument(op, warp, 0, lane) - address::functions),
+                                                   .geometry = {.grid = extentIn(1),
+                                                                .block = extentIn(2),
+                                                                .sharedBytes = uint32_t(argument(op, warp, 3, lane))},
+                                                   .parent = {warp.block->index, warp.index * warpSize + lane}};
     }
     return &op + 1;
 }
@@ -131,32 +137,33 @@ const Op* runSucceed(const Op& op, Warp& warp) {
 
 const Op* runCreateHandle(const Op& op, Warp& warp) {
     for (const uint32_t lane : Lanes{warp.active})
-        if (const std::string_view place = bytesAt(warp, argument(op, warp, 0, lane), lane); place.size() >= sizeof(uint64_t)) {
+        if (const std::string_view place = bytesAt(warp, argument(op, warp, 0, lane), lane);
+            place.size() >= sizeof(uint64_t)) {
             std::memset(const_cast<char*>(place.data()), 0, sizeof(uint64_t));
             const Allocation& allocation = *warp.find(argument(op, warp, 0, lane));
             if (allocation.written)
-                allocation.written->set(uint64_t(place.data() - reinterpret_cast<const char*>(allocation.data)), sizeof(uint64_t), true);
+                allocation.written->set(uint64_t(place.data() - reinterpret_cast<const char*>(allocation.data)),
+                                        sizeof(uint64_t), true);
         }
     return runSucceed(op, warp);
 }
 } // namespace
 
 Handler builtinFunction(std::string_view name) {
-    static const std::map<std::string_view, Handler> builtins{
-        {"vprintf", runPrintf},
-        {"__assertfail", runAssertFail},
-        {"malloc", runMalloc},
-        {"free", runFree},
-        {"__cudaCDP2GetParameterBufferV2", runPrepareLaunch},
-        {"__cudaCDP2LaunchDeviceV2", runLaunch},
-        {"__cudaCDP2GetLastError", runSucceed},
-        {"__cudaCDP2PeekAtLastError", runSucceed},
-        {"__cudaCDP2StreamCreateWithFlags", runCreateHandle},
-        {"__cudaCDP2StreamDestroy", runSucceed},
-        {"__cudaCDP2StreamWaitEvent", runSucceed},
-        {"__cudaCDP2EventCreateWithFlags", runCreateHandle},
-        {"__cudaCDP2EventRecord", runSucceed},
-        {"__cudaCDP2EventDestroy", runSucceed}};
+    static const std::map<std::string_view, Handler> builtins{{"vprintf", runPrintf},
+                                                              {"__assertfail", runAssertFail},
+                                                              {"malloc", runMalloc},
+                                                              {"free", runFree},
+                                                              {"__cudaCDP2GetParameterBufferV2", runPrepareLaunch},
+                                                              {"__cudaCDP2LaunchDeviceV2", runLaunch},
+                                                              {"__cudaCDP2GetLastError", runSucceed},
+                                                              {"__cudaCDP2PeekAtLastError", runSucceed},
+                                                              {"__cudaCDP2StreamCreateWithFlags", runCreateHandle},
+                                                              {"__cudaCDP2StreamDestroy", runSucceed},
+                                                              {"__cudaCDP2StreamWaitEvent", runSucceed},
+                                                              {"__cudaCDP2EventCreateWithFlags", runCreateHandle},
+                                                              {"__cudaCDP2EventRecord", runSucceed},
+                                                              {"__cudaCDP2EventDestroy", runSucceed}};
     const auto found = builtins.find(name);
     return found != builtins.end() ? found->second : nullptr;
 }

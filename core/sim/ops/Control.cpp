@@ -71,7 +71,7 @@ const Op* runUnsupported(const Op& op, Warp& warp) {
 
 const Op* runFence(const Op& op, Warp& warp) {
     std::atomic_thread_fence(std::memory_order_seq_cst);
-    if (warp.block->grid.options.checks)
+    if (warp.block->grid.options.checks && op.step->releases)
         warp.block->ordering.onFence(warp.index, warp.active, op.immediate != 0);
     return &op + 1;
 }

@@ -1,6 +1,5 @@
 #include "core/sim/ops/Sampling.h"
 
-
 #include <bit>
 #include <cmath>
 
@@ -112,7 +111,8 @@ uint32_t decodeChannel(const Texture& texture, const std::byte* bytes, bool isCo
     if (!texture.sampling.normalizesValues || bytesOf(texture.channel) == 4)
         return uint32_t(int64_t(value));
     const bool isSigned = texture.channel == Scalar::I8 || texture.channel == Scalar::I16;
-    const float fraction = std::max(float(value) / float((1U << (8 * bytesOf(texture.channel) - uint32_t(isSigned))) - 1), -1.0F);
+    const float fraction =
+        std::max(float(value) / float((1U << (8 * bytesOf(texture.channel) - uint32_t(isSigned))) - 1), -1.0F);
     return std::bit_cast<uint32_t>(texture.sampling.isSrgb && isColour ? linearFromSrgb(fraction) : fraction);
 }
 } // namespace
@@ -123,7 +123,8 @@ uint32_t axesOf(TextureGeometry geometry) {
     return geometry == TextureGeometry::Volume ? 3 : 2;
 }
 
-Taps tapsAt(const Texture& texture, TextureGeometry geometry, uint32_t layer, Vector3 place, float level, bool gathers) {
+Taps tapsAt(const Texture& texture, TextureGeometry geometry, uint32_t layer, Vector3 place, float level,
+            bool gathers) {
     const Sampling& sampling = texture.sampling;
     Request request{.texture = texture,
                     .axes = axesOf(geometry),
@@ -156,7 +157,8 @@ float levelFromGradients(const Texture& texture, TextureGeometry geometry, Vecto
         alongX[axis] *= scale;
         alongY[axis] *= scale;
     }
-    return std::log2(std::max(std::hypot(alongX[0], alongX[1], alongX[2]), std::hypot(alongY[0], alongY[1], alongY[2])));
+    return std::log2(
+        std::max(std::hypot(alongX[0], alongX[1], alongX[2]), std::hypot(alongY[0], alongY[1], alongY[2])));
 }
 
 Texel decodeTexel(const Texture& texture, const std::byte* bytes) {

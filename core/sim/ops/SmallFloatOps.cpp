@@ -8,6 +8,8 @@
 
 namespace wb::sim {
 namespace {
+thread_local bool hasOverflowedHalf = false;
+
 const FloatFormat& formatOf(const SmallFloatMode& mode) {
     static constexpr std::array formats{halfFormat, bfloat16Format, tensorFloatFormat, e4m3Format, e5m2Format};
     return formats[mode.format];
@@ -36,7 +38,10 @@ uint32_t encoded(double value, uint64_t modifiers) {
     if (mode.flushes &&
         std::fabs(format.decode(format.encode(2 * value))) < 2 * format.decode(1U << format.fractionBits))
         value = std::copysign(0.0, value);
-    return format.encode(value, Rounding(mode.rounding), mode.staysFinite);
+    const uint32_t bits = format.encode(value, Rounding(mode.rounding), mode.staysFinite);
+    if ((bits & 0x7fff) == 0x7c00 && mode.format == SmallFloatMode::Half && std::isfinite(value)) [[unlikely]]
+        hasOverflowedHalf = true;
+    return bits;
 }
 
 // Unlike all other instructions, a conversion from double keeps the sign and the top bits of a NaN.
@@ -63,6 +68,10 @@ double stickyDouble(uint64_t magnitude) {
     return stickySum(double(magnitude >> 32) * 0x1p32, double(uint32_t(magnitude)));
 }
 } // namespace
+
+bool takeHalfOverflow() {
+    return std::exchange(hasOverflowedHalf, false);
+}
 
 void addSmallFloatOps(OpTable& table) {
     const HWY_NAMESPACE::Entries add(table, "");

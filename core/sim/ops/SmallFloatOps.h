@@ -12,4 +12,7 @@ struct SmallFloatMode {
     bool rectifies = false;   ///< .relu
     bool staysFinite = false; ///< .satfinite
 };
+
+/// Whether this thread has rounded a finite number to an infinite half since it last asked.
+bool takeHalfOverflow();
 } // namespace wb::sim

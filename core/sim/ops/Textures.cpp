@@ -23,7 +23,8 @@ template <typename Visitor>
 void forEachTexture(const Op& op, Warp& warp, Visitor visit) {
     for (LaneMask rest = warp.active; rest != 0;) {
         const auto handle = inputOf<uint64_t>(op, warp, 0, firstLane(rest));
-        const LaneMask lanes = lanesWhere(rest, [&](uint32_t lane) { return inputOf<uint64_t>(op, warp, 0, lane) == handle; });
+        const LaneMask lanes =
+            lanesWhere(rest, [&](uint32_t lane) { return inputOf<uint64_t>(op, warp, 0, lane) == handle; });
         rest &= ~lanes;
         const Allocation* object = warp.block->grid.memory.find(handle);
         if (object && object->texture && object->address == handle)
@@ -72,7 +73,8 @@ void fetch(const Op& op, Warp& warp, const Texture& texture, LaneMask lanes, Lan
         readLanes(op, warp, addresses, lanesWhere(taking, [&](uint32_t lane) { return addresses[lane] != 0; }),
                   texture.texelBytes(), packed.data());
         for (const uint32_t lane : Lanes{taking}) {
-            const Texel texel = decodeTexel(texture, addresses[lane] != 0 ? &packed[size_t(lane) * texture.texelBytes()] : nullptr);
+            const Texel texel =
+                decodeTexel(texture, addresses[lane] != 0 ? &packed[size_t(lane) * texture.texelBytes()] : nullptr);
             if (mode.gathers) {
                 results[lane][gatheredPlaces[index]] = texel[mode.gatheredChannel];
             } else if (taps[lane].count == 1) {
@@ -95,16 +97,18 @@ uint64_t surfaceAddress(const Op& op, const Warp& warp, const TextureLevel& leve
     const std::array<int64_t, 3> wanted{inputOf<int32_t>(op, warp, firstCoordinate, lane),
                                         inputOf<int32_t>(op, warp, firstCoordinate + 1, lane),
                                         inputOf<int32_t>(op, warp, depthInput, lane)};
-    const std::array<int64_t, 3> last{std::max<int64_t>(rowBytes - bytes, 0) / bytes * bytes, level.extents[1] - 1, level.extents[2] - 1};
+    const std::array<int64_t, 3> last{std::max<int64_t>(rowBytes - bytes, 0) / bytes * bytes, level.extents[1] - 1,
+                                      level.extents[2] - 1};
     std::array<int64_t, 3> place{};
     for (size_t axis = 0; axis < 3; ++axis)
         place[axis] = std::clamp<int64_t>(wanted[axis], 0, last[axis]);
     if (place != wanted && mode.outside == TextureMode::Outside::Trap)
-        warp.report({.kind = FaultKind::OutsideSurface,
-                     .site = {op.step->position, op.access},
-                     .text = fmt::format("byte {} of row {} in slice {} of a surface that has {} bytes × {} rows × {}", wanted[0],
-                                         wanted[1], wanted[2], rowBytes, level.extents[1], level.extents[2])},
-                    laneBit(lane));
+        warp.report(
+            {.kind = FaultKind::OutsideSurface,
+             .site = {op.step->position, op.access},
+             .text = fmt::format("byte {} of row {} in slice {} of a surface that has {} bytes × {} rows × {}",
+                                 wanted[0], wanted[1], wanted[2], rowBytes, level.extents[1], level.extents[2])},
+            laneBit(lane));
     if (place != wanted && mode.outside != TextureMode::Outside::Clamp)
         return 0;
     return level.address + uint64_t(place[2] * level.extents[1] + place[1]) * level.pitch + uint64_t(place[0]);
