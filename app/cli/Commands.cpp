@@ -97,6 +97,13 @@ Insights checkedOnSimulator(Replayer& replayer, Report& report, const Options& o
         if (needsChecks(report))
             insights.followUp = result;
     }
+    const std::optional<FollowUp>& checked = insights.followUp;
+    if (options.requiresChecks && checked && (report.compilation.isProgram || checked->checkedBlocks < checked->blocks))
+        report.findings.push_back({.id = FindingId::NotChecked,
+                                   .message = report.compilation.isProgram
+                                                  ? "On a GPU, a program is checked only in part."
+                                                  : checked->account,
+                                   .topic = "checks-required"});
     return insights;
 }
 

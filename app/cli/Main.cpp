@@ -38,6 +38,8 @@ void addCheckOptions(CLI::App& command, cli::Options& options) {
         ->check(CLI::PositiveNumber);
     command.add_flag("--no-checks", options.skipsChecks,
                      "Skip the simulator's checks for races and uninitialized reads, also after a GPU run");
+    command.add_flag("--require-checks", options.requiresChecks, "Fail unless every block of every launch was checked")
+        ->excludes("--no-checks");
     command.add_option("--check-time", options.checkSeconds, "How long the simulator checks a GPU run (1)")
         ->type_name("SECONDS")
         ->check(CLI::PositiveNumber);

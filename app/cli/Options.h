@@ -24,6 +24,7 @@ struct Options {
     bool repairs = false;
     bool ignoresLaunchFile = false;
     bool skipsChecks = false;
+    bool requiresChecks = false;
     bool triesAwkwardSizes = false;
     bool fetches = false;
     bool printsJson = false;

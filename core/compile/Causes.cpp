@@ -31,8 +31,9 @@ public:
 
     void run() {
         std::ignore = isHostName() || isHostMember() || assignsDeviceVariable() || isUnclosedBrace() ||
-                      isMissingSemicolon() || needsNewerArchitecture() || isInCatalogue(Catalogue::Source::Compiler) ||
-                      isEatenStar() || isMisspelt() || isInCatalogue(Catalogue::Source::CompilerFallback);
+                      isSemicolonInMacro() || isMissingSemicolon() || isMissingMask() || needsNewerArchitecture() ||
+                      isInCatalogue(Catalogue::Source::Compiler) || isEatenStar() || isMisspelt() ||
+                      isInCatalogue(Catalogue::Source::CompilerFallback);
     }
 
 private:
@@ -110,6 +111,36 @@ private:
             return false;
         m_finding.location = culprit;
         return conclude("unclosed-brace", {{"line", std::to_string(culprit.line)}});
+    }
+
+    bool isSemicolonInMacro() {
+        const std::vector<std::string_view> words = wordsIn(m_line);
+        for (const UserFile& file : m_job.translation.files())
+            for (const std::vector<Token>& directive : file.directives) {
+                const bool definesValue = directive.size() > 4 && directive[1] == "define" && directive.back() == ";" &&
+                                          !containsToken(directive, "=") &&
+                                          std::ranges::count(directive, ";", &Token::text) == 1;
+                if (!definesValue || !m_finding.message.starts_with("expected") ||
+                    std::ranges::count(words, directive[2].text) == 0)
+                    continue;
+                const Location semicolon = m_job.translation.locationAt(file, directive.back().offset);
+                m_finding.related.push_back({semicolon, "the semicolon"});
+                m_finding.fix = {"Remove the macro's semicolon", semicolon, 1, "", false};
+                return conclude("semicolon-in-macro", {{"name", std::string(directive[2].text)}});
+            }
+        return false;
+    }
+
+    bool isMissingMask() {
+        static const RE2 call(R"((__(?:shfl\w*|ballot|any|all|match_any|reduce_\w+)_sync) *\( *([^,()]*))",
+                              RE2::Latin1);
+        std::string name;
+        std::string first;
+        const bool lacksArgument = contains(m_finding.message, "too few arguments") ||
+                                   m_finding.message.starts_with("no instance of overloaded");
+        return lacksArgument && RE2::PartialMatch(std::string(m_line), call, &name, &first) &&
+               !first.starts_with("0x") && !contains(lowered(first), "mask") &&
+               conclude("missing-mask", {{"name", name}});
     }
 
     bool isMissingSemicolon() {

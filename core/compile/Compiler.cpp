@@ -19,6 +19,25 @@ bool guessesMacro(const Signature& signature) {
     return std::ranges::count(signature.constants, "#define", &Constant::declaration) > 0;
 }
 
+// Such a function passes for host code, which is not compiled.
+Findings misspeltQualifiers(const Translation& translation) {
+    const UserFile& file = translation.files()[0];
+    Findings findings;
+    for (const Token& token : file.code) {
+        const auto defines = [&](const std::vector<Token>& directive) { return containsToken(directive, token.text); };
+        if (!isOneOf(token.text, "_global_ __global_ _global__") || std::ranges::any_of(file.directives, defines))
+            continue;
+        const Location place = translation.locationAt(file, token.offset);
+        findings.push_back({.id = FindingId::CompileError,
+                            .location = place,
+                            .message = fmt::format("identifier \"{}\" is undefined", token.text),
+                            .topic = "misspelt-name",
+                            .facts = {{"name", std::string(token.text)}, {"nearest", "__global__"}},
+                            .fix = Fix{"Write __global__", place, int(token.text.size()), "__global__"}});
+    }
+    return findings;
+}
+
 // A kernel that lacks a closing brace swallows those after it.
 std::optional<std::string> withoutOtherUnclosed(const ParsedSource& source, const std::string& kernel) {
     const UserFile& main = source.translation.files()[0];
@@ -71,6 +90,8 @@ Result<Compilation> Compiler::compileWith(const Nvrtc& nvrtc, CompileRequest req
     if (compilation.isProgram)
         return compileProgram(request, source, nvrtc, compilation).map([&] { return compilation; });
     WB_CHECK(compileKernel(m_builds, nvrtc, request, source, compilation));
+    if (request.checksAll && !hasErrors(compilation.findings))
+        append(compilation.findings, misspeltQualifiers(*translation));
     // A header may count on what its includer has declared before it.
     const Result<KernelChoice> kernel = chooseKernel(*translation, request.kernel);
     const bool lacksNames =

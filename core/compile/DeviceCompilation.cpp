@@ -5,6 +5,8 @@
 #include "core/explain/Catalogue.h"
 #include "core/support/Text.h"
 
+#include <re2/re2.h>
+
 namespace wb {
 namespace {
 CompileOptions including(CompileOptions options, const std::vector<std::string>& headers) {
@@ -18,6 +20,12 @@ bool mayCompileAsCpp17(const Findings& findings, const CompileOptions& options) 
            std::ranges::none_of(findings, [](const Finding& finding) {
                return finding.message.starts_with("identifier") && finding.message.ends_with("is undefined");
            });
+}
+
+bool needsDeviceRuntime(const Finding& finding) {
+    static const RE2 call(
+        R"re(identifier "cuda(Malloc|Free|(Stream|Event)[A-Z]\w+|Mem\w+Async|\w+LastError)" is undefined)re");
+    return finding.topic == "dynamic-parallelism" || RE2::FullMatch(finding.message, call);
 }
 
 std::string forgottenHeader(const Finding& finding) {
@@ -51,8 +59,9 @@ NvrtcOutput DeviceCompilation::compile(const Reach& reach, const std::vector<std
         std::ranges::count(findings, "missing-header", &Finding::topic) > 0)
         return output;
     NvrtcOutput other;
-    if (std::ranges::count(findings, "dynamic-parallelism", &Finding::topic) > 0) {
-        CompileOptions relocatable = options;
+    if (std::ranges::any_of(findings, needsDeviceRuntime)) {
+        CompileOptions relocatable =
+            m_nvrtc.toolkit().includeFolders.empty() ? options : including(options, {"cuda_device_runtime_api.h"});
         relocatable.flags.emplace_back("--relocatable-device-code=true");
         output = m_nvrtc.compile(half.files, names, relocatable);
         output.image.deviceRuntime = Path(m_nvrtc.toolkit().library).parent_path() / "libcudadevrt.a";

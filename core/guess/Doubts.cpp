@@ -80,7 +80,11 @@ std::vector<std::string> doubtsAbout(const Problem& problem, const Attempt& atte
     // No size and no data excuses a missing barrier.
     const bool lacksBarrier = isRace && !isOnBuffer && draft.freeSizes.size() + draft.settings.size() <= mostPlainSizes;
     Names doubts = doubtfulConstants(problem);
-    if (!lacksBarrier)
+    // Sizes that overlap make a store meet itself. Two lines meet, in the host code's own launch, for want of order.
+    const bool lacksOrder = isRace && draft.isFromSite && draft.isBlockStated && draft.settings.empty() &&
+                            draft.pitches.empty() && !fault->related.empty() &&
+                            fault->related[0].location.line != fault->location.line;
+    if (!lacksBarrier && !lacksOrder)
         add(doubts, doubtfulIntegers(problem, attempt));
     const bool splitsBlock = std::ranges::any_of(hints.axes, &KernelHints::Axis::splitsThread);
     const bool leavesTileUnfilled = fault && fault->id == FindingId::UninitializedRead;

@@ -59,7 +59,7 @@ void __cudaRegisterFunction(void** handle, const char* stub, char* function, con
     call->modules.addKernel(call->modules.withHandle(handle), stub, name);
     if (call->gpu)
         WB_NVIDIAS(__cudaRegisterFunction)
-        (handle, stub, function, name, threadLimit, thread, block, blockSize, gridSize, warpSize);
+    (handle, stub, function, name, threadLimit, thread, block, blockSize, gridSize, warpSize);
 }
 
 void __cudaRegisterVar(void** handle, char* shadow, char* address, const char* name, int isExtern, size_t bytes,

@@ -147,6 +147,14 @@ class FromTheLaunchSite(CommandTest):
     KERNEL = """template <int THREADS> __global__ void k(const float* in, float* out, int cols, float scale) {
         out[blockIdx.x * cols + threadIdx.x] = scale * in[blockIdx.x * cols + THREADS - 1 - threadIdx.x]; }\n"""
 
+    def test_many_sizes_do_not_excuse_a_missing_barrier(self):
+        source = """__global__ void k(const float* in, float* out, int b, int t, int c, int h) { __shared__ float first;
+            int i = (blockIdx.x * t * c * h) + threadIdx.x;
+            if (threadIdx.x == 0) first = in[i];
+            if (threadIdx.x < t * c * h) out[i] = first; }
+            void host(const float* in, float* out, int b, int t, int c, int h) { k<<<b, 64>>>(in, out, b, t, c, h); }"""
+        self.assertEqual([kind for kind, _ in problems(self.run_source(source))], ["race"])
+
     def test_through_macros_a_switch_and_a_wrapper(self):
         report = self.run_source(self.KERNEL + """
             #define LAUNCH(n) case n: k<n><<<grid, block>>>(x.data_ptr<float>(), y.data_ptr<float>(), cols, 1.f / cols); break;

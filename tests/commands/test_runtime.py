@@ -44,6 +44,14 @@ class Routes(CommandTest):
     def test_a_plain_program_takes_the_quick_route(self):
         self.assertEqual(self.run_source(FILL)["route"], "quick")
 
+    def test_main_is_found_after_host_code_of_unknown_types(self):
+        report = self.run_source("""#include <cstdio>
+            #include <utility>
+            struct Pair { int key; };
+            void fill(std::pair<Pair, int>& both) { both.second = 7; }
+            int main() { std::pair<Pair, int> both; fill(both); printf("%d", both.second); }""")
+        self.assertEqual(report["stdout"], "7")
+
     def test_a_header_for_the_host_only_is_read_again(self):
         source = '#include <cstdio>\n#ifndef __CUDA_ARCH__\n#include "n.h"\n#else\n#define N 0\n#endif\nint main() { printf("%d", N); }'
         for value in "12":
@@ -143,6 +151,13 @@ class Synchronization(CommandTest):
                 ("host-too-early", "set<<<1, 32, 0, b>>>(pinned, 1); cudaStreamSynchronize(a); printf(\"%d\", pinned[0]);")]:
             with self.subTest(body):
                 self.assertEqual(self.topics(body), [topic])
+
+
+class RequiredChecks(CommandTest):
+    def test_only_a_run_that_was_checked_in_full_passes(self):
+        report = self.run_source(FILL, "--require-checks")
+        self.assertEqual(problems(report), [] if DEVICE == "sim" else [("not-checked", 0)])
+        self.assertEqual(self.run_source(FILL, "--require-checks", "--no-checks")["exit"], 2)
 
 
 class Libraries(CommandTest):

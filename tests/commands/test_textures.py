@@ -40,3 +40,9 @@ class Textures(CommandTest):
             __global__ void parent(int* out) { child<<<1, 2>>>(out + 2 * threadIdx.x, threadIdx.x, 10); }""",
                                  "--kernel=parent", "--grid=1", "--block=2", "--arg=out=empty[4]", save=["out"])
         self.assertEqual((report["out"], problems(report)), ([0, 10, 10, 20], []))
+
+    def test_a_kernel_calls_the_runtime(self):
+        report = self.run_source("""__global__ void k(int* out) { int* scratch;
+            out[0] = cudaMalloc((void**)&scratch, 8); scratch[1] = 5; out[1] = scratch[1]; out[2] = cudaFree(scratch); }""",
+                                 "--grid=1", "--block=1", "--arg=out=empty[3]", save=["out"])
+        self.assertEqual((report["out"], problems(report)), ([0, 5, 0], []))

@@ -52,21 +52,21 @@ const Op* runAssertFail(const Op& op, Warp& warp) {
     return warp.exit();
 }
 
+uint64_t allocateOnHeap(Grid& grid, uint64_t bytes) {
+    const bool fits = bytes <= grid.memory.heapBytes && grid.memory.reserveHeap(int64_t(bytes));
+    Allocation* block = fits ? grid.memory.add({"a block from malloc", ptx::Space::Global, bytes, 0, true}) : nullptr;
+    if (!fits)
+        grid.hasRunOutOfHeap = true;
+    if (!block)
+        return 0;
+    block->written = std::make_unique<WrittenMap>(bytes, 16);
+    watch(*block, grid);
+    return block->address;
+}
+
 const Op* runMalloc(const Op& op, Warp& warp) {
-    Grid& grid = warp.block->grid;
-    for (const uint32_t lane : Lanes{warp.active}) {
-        const uint64_t bytes = argument(op, warp, 0, lane);
-        const bool fits = bytes <= grid.memory.heapBytes && grid.memory.reserveHeap(int64_t(bytes));
-        Allocation* block =
-            fits ? grid.memory.add({"a block from malloc", ptx::Space::Global, bytes, 0, true}) : nullptr;
-        if (!fits)
-            grid.hasRunOutOfHeap = true;
-        if (block) {
-            block->written = std::make_unique<WrittenMap>(bytes, 16);
-            watch(*block, grid);
-        }
-        setResult(op, warp, lane, block ? block->address : 0);
-    }
+    for (const uint32_t lane : Lanes{warp.active})
+        setResult(op, warp, lane, allocateOnHeap(warp.block->grid, argument(op, warp, 0, lane)));
     return &op + 1;
 }
 
@@ -135,16 +135,35 @@ const Op* runSucceed(const Op& op, Warp& warp) {
     return &op + 1;
 }
 
+void storeThroughFirstArgument(const Op& op, Warp& warp, uint32_t lane, uint64_t value) {
+    const std::string_view place = bytesAt(warp, argument(op, warp, 0, lane), lane);
+    if (place.size() < sizeof value)
+        return;
+    std::memcpy(const_cast<char*>(place.data()), &value, sizeof value);
+    const Allocation& allocation = *warp.find(argument(op, warp, 0, lane));
+    if (allocation.written)
+        allocation.written->set(uint64_t(place.data() - reinterpret_cast<const char*>(allocation.data)), sizeof value,
+                                true);
+}
+
 const Op* runCreateHandle(const Op& op, Warp& warp) {
     for (const uint32_t lane : Lanes{warp.active})
-        if (const std::string_view place = bytesAt(warp, argument(op, warp, 0, lane), lane);
-            place.size() >= sizeof(uint64_t)) {
-            std::memset(const_cast<char*>(place.data()), 0, sizeof(uint64_t));
-            const Allocation& allocation = *warp.find(argument(op, warp, 0, lane));
-            if (allocation.written)
-                allocation.written->set(uint64_t(place.data() - reinterpret_cast<const char*>(allocation.data)),
-                                        sizeof(uint64_t), true);
-        }
+        storeThroughFirstArgument(op, warp, lane, 0);
+    return runSucceed(op, warp);
+}
+
+const Op* runCudaMalloc(const Op& op, Warp& warp) {
+    constexpr uint64_t outOfMemory = 2;
+    for (const uint32_t lane : Lanes{warp.active}) {
+        const uint64_t address = allocateOnHeap(warp.block->grid, argument(op, warp, 1, lane));
+        storeThroughFirstArgument(op, warp, lane, address);
+        setResult(op, warp, lane, address != 0 ? 0 : outOfMemory);
+    }
+    return &op + 1;
+}
+
+const Op* runCudaFree(const Op& op, Warp& warp) {
+    runFree(op, warp);
     return runSucceed(op, warp);
 }
 } // namespace
@@ -154,6 +173,8 @@ Handler builtinFunction(std::string_view name) {
                                                               {"__assertfail", runAssertFail},
                                                               {"malloc", runMalloc},
                                                               {"free", runFree},
+                                                              {"__cudaCDP2Malloc", runCudaMalloc},
+                                                              {"__cudaCDP2Free", runCudaFree},
                                                               {"__cudaCDP2GetParameterBufferV2", runPrepareLaunch},
                                                               {"__cudaCDP2LaunchDeviceV2", runLaunch},
                                                               {"__cudaCDP2GetLastError", runSucceed},
