@@ -112,6 +112,8 @@ cudaError_t release(const Call& call, void* pointer, bool isPinned, const std::f
         return fault;
     if (!block)
         return refuseToFree(call, pointer, isPinned);
+    if (block->isOfGraph)
+        return cudaSuccess;
     releaseSimulated(*call, *block, call.location());
     return cudaSuccess;
 }

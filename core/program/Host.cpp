@@ -56,7 +56,15 @@ Result<Runtime*> prepare(const ProgramRequest& request, Simulator* simulator, Ch
 [[noreturn]] void endUndefined(Runtime& runtime, const std::string& symbol) {
     if (symbol.starts_with("cu") && runtime.simulator)
         Call().needsGpu(symbol);
-    runtime.report({.id = FindingId::HostUndefined, .message = demangled(symbol) + " is declared, but not defined."});
+    constexpr std::string_view builtIn = "__device_builtin_variable_";
+    if (symbol.starts_with(builtIn))
+        runtime.report({.id = FindingId::HostUndefined,
+                        .message = fmt::format("Host code uses {}.", symbol.substr(builtIn.size())),
+                        .topic = "device-name-on-host",
+                        .facts = {{"name", symbol.substr(builtIn.size())}}});
+    else
+        runtime.report(
+            {.id = FindingId::HostUndefined, .message = demangled(symbol) + " is declared, but not defined."});
     endProgram(1);
 }
 

@@ -14,6 +14,7 @@ struct Block {
     bool isVariable = false;
     bool isGuarded = false;    ///< On a GPU, it lies between guard zones.
     bool isRegistered = false; ///< It stands for memory of the host's own.
+    bool isOfGraph = false;    ///< The next launch of its graph brings it back, so it is never freed.
     bool hasType = false;
     uint32_t index = 0; ///< In Timeline::allocations.
     std::optional<Location> freedAt;

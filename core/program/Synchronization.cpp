@@ -90,6 +90,10 @@ bool handleHostTouch(Runtime& runtime, const void* pointer, bool isWrite) {
     for (const Streams::Pending& work : runtime.streams.pendingOn(block->address)) {
         if (work.signalsHost || !Touch::conflict(work.touch.usesAt(offset), isWrite ? Touch::Write : Touch::Read))
             continue;
+        if (isWrite && work.touch.usesAt(offset) == Touch::Atomic) { // the host may be using atomics too
+            protectPending(*block, {});
+            break;
+        }
         runtime.report({.id = FindingId::MissingSynchronization,
                         .location = runtime.sites.ofFault(),
                         .message = fmt::format("The host {} {} without waiting for {} on line {}, which {} it.",

@@ -233,9 +233,10 @@ cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t* node, cudaGraph_t graph,
 cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
                                      size_t count, cudaMemAllocNodeParams* wish) {
     const Call call;
-    const Block* block = allocateSimulated(call, wish->bytesize, Residence::Device);
+    Block* block = allocateSimulated(call, wish->bytesize, Residence::Device);
     if (!block)
         return cudaErrorMemoryAllocation;
+    block->isOfGraph = true;
     wish->dptr = reinterpret_cast<void*>(block->address);
     return add(call, {node, graph, after, count}, cudaGraphNodeTypeMemAlloc, {});
 }

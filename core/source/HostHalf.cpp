@@ -45,6 +45,9 @@ public:
             m_texts[&file] = file.text;
         for (const KernelChoice& kernel : choicesOf(m_translation))
             m_kernels.insert(nameOf(kernel.declaration));
+        for (const CXCursor& cursor : m_translation.declarations())
+            if (isFunction(cursor) && !isKernel(cursor))
+                m_functions.insert(nameOf(cursor));
         for (const DeviceVariable& variable : deviceVariablesOf(m_translation))
             m_variables.insert(variable.name.substr(variable.name.rfind(':') + 1));
     }
@@ -250,6 +253,9 @@ private:
             const std::optional<size_t> callee = startOfCallee(tokens, open);
             if (!callee || close + 1 == tokens.size() || tokens[close + 1] != "(")
                 return doubt("a macro writes a part of a launch");
+            for (const Token& token : tokens.subspan(*callee, open - *callee))
+                if (m_functions.contains(token.text) && !m_kernels.contains(token.text))
+                    doubt(fmt::format("it launches {}, which is no kernel", token.text));
             blank(m_texts[&file], tokens.subspan(open, close - open + 1));
             m_insertions[&file].emplace_back(tokens[*callee].offset,
                                              fmt::format("(__cudaPushCallConfiguration({}) ? (void)0 : ",
@@ -292,6 +298,7 @@ private:
     const Translation& m_translation;
     const std::vector<Chunk>& m_chunks;
     std::set<std::string, std::less<>> m_kernels;
+    std::set<std::string, std::less<>> m_functions;
     std::set<std::string, std::less<>> m_variables;
     std::map<const UserFile*, std::string> m_texts;
     std::map<const UserFile*, std::vector<Insertion>> m_insertions;

@@ -5,7 +5,7 @@ import shlex
 
 from harness import RESOURCES, CommandTest, problems
 
-EXAMPLE = re.compile(r"^```(cuda|log) (fails|fixed) ?(.*?)\n(.*?)^```", re.M | re.S)
+EXAMPLE = re.compile(r"^```(cuda|cpp|log) (fails|fixed) ?(.*?)\n(.*?)^```", re.M | re.S)
 ENTRIES = sorted((RESOURCES / "explain").glob("*/*.md"))
 
 
@@ -13,9 +13,10 @@ class Catalogue(CommandTest):
     def show(self, language, arguments, text):
         if language == "log":
             return self.command("explain", stdin=text)
-        (self.folder / "example.cu").write_text(text)
+        name = "example.cpp" if language == "cpp" else "example.cu"
+        (self.folder / name).write_text(text)
         verb, *rest = shlex.split(arguments or "check")
-        return self.command(verb, "example.cu", *rest)
+        return self.command(verb, name, *rest)
 
     def test_examples_show_their_entry_and_its_cure(self):
         complete = 0
@@ -33,5 +34,5 @@ class Catalogue(CommandTest):
                                          [])
                     else:
                         self.assertNotIn(entry.stem, list(topics))
-                        self.assertEqual(problems(report) if language == "cuda" else [], [])
+                        self.assertEqual(problems(report) if language != "log" else [], [])
         self.assertGreaterEqual(complete, 100)

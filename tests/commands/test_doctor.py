@@ -18,10 +18,12 @@ int cuDeviceTotalMem_v2(size_t* bytes, int) { *bytes = 1 << 30; return 0; }
 int cuDeviceGetAttribute(int* value, int which, int) { *value = which == 75 ? MAJOR : which == 76 ? 0 : 32; return 0; }
 """
 OTHER_CALLS = """cuGetErrorName cuGetErrorString cuDevicePrimaryCtxRetain cuDevicePrimaryCtxRelease_v2 cuCtxSetCurrent
-cuCtxSynchronize cuMemGetInfo_v2 cuMemAlloc_v2 cuMemFree_v2 cuMemAllocManaged cuMemHostAlloc cuMemFreeHost cuMemcpy
-cuMemsetD8_v2 cuCtxSetLimit cuMemcpyHtoD_v2 cuMemcpyDtoH_v2 cuMemsetD32_v2 cuModuleLoadData cuModuleUnload
+cuCtxSynchronize cuMemGetInfo_v2 cuMemAlloc_v2 cuMemFree_v2 cuMemcpy
+cuMemsetD8_v2 cuMemcpyHtoD_v2 cuMemcpyDtoH_v2 cuMemsetD32_v2 cuModuleLoadData cuModuleUnload
 cuModuleGetFunction cuModuleGetGlobal_v2 cuFuncSetAttribute cuLaunchKernel cuLaunchCooperativeKernel cuEventCreate
-cuEventRecord cuEventQuery cuEventElapsedTime cuOccupancyMaxActiveBlocksPerMultiprocessor"""
+cuEventRecord cuEventQuery cuEventElapsedTime cuOccupancyMaxActiveBlocksPerMultiprocessor cuArray3DCreate_v2
+cuArrayDestroy cuMemcpy3D_v2 cuTexObjectCreate cuTexObjectDestroy cuSurfObjectCreate cuSurfObjectDestroy cuLinkCreate_v2
+cuLinkAddData_v2 cuLinkAddFile_v2 cuLinkComplete cuLinkDestroy"""
 
 
 class Doctor(CommandTest):

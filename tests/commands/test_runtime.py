@@ -153,6 +153,18 @@ class Synchronization(CommandTest):
                 self.assertEqual(self.topics(body), [topic])
 
 
+class Graphs(CommandTest):
+    def test_what_a_graph_allocates_comes_back_at_its_next_launch(self):
+        report = self.run_source(STREAMS % """cudaGraph_t graph; cudaGraphNode_t node; cudaGraphExec_t instance;
+            cudaMemAllocNodeParams wish{}; wish.bytesize = 1024; wish.poolProps.allocType = cudaMemAllocationTypePinned;
+            wish.poolProps.location.type = cudaMemLocationTypeDevice;
+            cudaGraphCreate(&graph, 0); cudaGraphAddMemAllocNode(&node, graph, nullptr, 0, &wish);
+            cudaGraphInstantiate(&instance, graph, 0);
+            for (int turn = 0; turn < 2; ++turn) { cudaGraphLaunch(instance, a); set<<<1, 32, 0, a>>>((int*)wish.dptr, 1);
+                cudaStreamSynchronize(a); cudaFree(wish.dptr); }""")
+        self.assertEqual(problems(report), [])
+
+
 class RequiredChecks(CommandTest):
     def test_only_a_run_that_was_checked_in_full_passes(self):
         report = self.run_source(FILL, "--require-checks")

@@ -21,6 +21,8 @@ FollowUp followUpOf(const std::string& body, const std::string& grid, const Find
     request.goal = Request::Goal::Plan;
     Report run = Engine().handle(request).value();
     run.findings = reported;
+    run.hasRun = true;
+    run.device.device.ordinal = 0;
     Replayer replayer;
     return followUp(replayer, run, 0.3, {});
 }
@@ -67,9 +69,9 @@ TEST(FollowUps, TheSimulatorsFindingReplacesTheVagueOne) {
 }
 
 TEST(FollowUps, WhatTheSimulatorLacksIsNoFault) {
-    const FollowUp result = followUpOf("v[0] = tex1Dfetch<int>(i, 0);", "1");
+    const FollowUp result = followUpOf(R"(asm("mov.u32 %0, %%pm0;" : "=r"(v[0]));)", "1");
     EXPECT_TRUE(result.findings.empty());
-    EXPECT_EQ(result.account, "Not checked on the simulator: it lacks textures and surfaces.");
+    EXPECT_TRUE(result.account.starts_with("Not checked on the simulator: it lacks")) << result.account;
 }
 } // namespace
 } // namespace wb

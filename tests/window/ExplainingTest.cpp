@@ -122,7 +122,7 @@ int main() { float* out; cudaMallocManaged(&out, 128); k<<<1, 32>>>(out); cudaDe
     EXPECT_THAT(linesOf("Path"), Contains("5:  ▸ read tile[27, 1] = 27"));
 }
 
-TEST_F(Explaining, AProgramsLaunchIsNotReplayedWithoutWhatItsPointersLeadTo) {
+TEST_F(Explaining, AProgramsLaunchIsReplayedWithWhatItsPointersLeadTo) {
     for (const char* kernel :
          {"struct Row { int* values; };\n__global__ void k(Row* row, int* out) { *out = *row->values; }",
           "typedef int* Row;\n__global__ void k(Row* row, int* out) { *out = **row; }"}) {
@@ -140,7 +140,7 @@ int main() {
         runKernel(program.c_str(), {});
         press(Qt::Key_6);
         waitFor([&] { return textOf("Costs account").find("line 11") != std::string::npos; });
-        EXPECT_THAT(textOf("Costs account"), HasSubstr("follows pointers"));
+        EXPECT_THAT(textOf("Costs account"), HasSubstr("Totals over the launch"));
     }
 }
 
