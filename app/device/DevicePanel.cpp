@@ -80,7 +80,7 @@ void DevicePanel::refresh() {
     }
     if (m_report && m_report->compilation.nvrtcVersion != 0)
         add(tr("Compiled"),
-            fmt::format("for {} by NVRTC {}. {}", m_report->device.architecture,
+            fmt::format("for {} with CUDA {}. {}", m_report->device.architecture,
                         formatCudaVersion(m_report->compilation.nvrtcVersion), m_report->device.reason));
     if (device.memoryBytes > 0)
         add(tr("Memory"),

@@ -1,5 +1,7 @@
 #include "app/document/DocumentTabs.h"
 
+#include "core/support/Text.h"
+
 #include "app/common/Strings.h"
 
 #include <QFileDialog>
@@ -113,6 +115,15 @@ Document* DocumentTabs::programWith(const Document& part) const {
         const ReportPointer& plan = at(index)->latestPlan();
         if (at(index) != &part && plan && plan->compilation.isProgram &&
             std::ranges::count(plan->compilation.image.userFiles, part.path().string()) > 0)
+            return at(index);
+    }
+    for (int index = 0; index < count(); ++index) { // a tab that was never shown has not been compiled
+        if (at(index) == &part || at(index)->latestPlan() || !part.isOnDisk())
+            continue;
+        const std::string text = at(index)->request(Request::Goal::Check).source.text;
+        if (contains(text, "int main") &&
+            contains(text, fmt::format("#include \"{}\"",
+                                       part.path().lexically_relative(at(index)->path().parent_path()).string())))
             return at(index);
     }
     return nullptr;

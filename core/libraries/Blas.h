@@ -70,7 +70,10 @@ public:
     const Operand& operand() const { return m_operand; }
     /// `view` is that of its operand.
     const std::byte* bytes(const std::byte* view) const { return view ? view : m_copy.data(); }
-    bool isZeroOnHost() const { return m_operand.rowBytes == 0 && m_copy == decltype(m_copy)(); }
+    bool isZeroOnHost() const {
+        return m_operand.rowBytes == 0 &&
+               std::ranges::all_of(m_copy, [](std::byte part) { return part == std::byte(); });
+    }
 
 private:
     Operand m_operand;

@@ -76,7 +76,7 @@ void callLacking() {
 
 template <size_t... index>
 void* standInFor(const std::string& name, std::index_sequence<index...> /*all*/) {
-    static constexpr std::array standIns{&callLacking<index>...};
+    static constexpr std::array<void (*)(), sizeof...(index)> standIns{&callLacking<index>...};
     lackingCalls().push_back(name);
     return reinterpret_cast<void*>(standIns[std::min(lackingCalls().size(), standIns.size()) - 1]);
 }

@@ -16,7 +16,7 @@ struct Declaration {
     bool isKernel = false;
 };
 
-bool startsName(std::string_view token) {
+bool startsIdentifier(std::string_view token) {
     return token[0] == '$' || (isWordCharacter(token[0]) && (token[0] < '0' || token[0] > '9'));
 }
 
@@ -31,7 +31,7 @@ std::vector<Declaration> declarationsIn(std::string_view text) {
         depth += int(token == "{" || token == "(") - int(token == "}" || token == ")");
         if (depth > 0)
             continue;
-        if (awaitsName && startsName(token)) {
+        if (awaitsName && startsIdentifier(token)) {
             next.name = token;
             declarations.push_back(std::exchange(next, {}));
             awaitsName = false;

@@ -38,6 +38,26 @@ bool dropsResult(Tokens tokens, size_t name) {
     const size_t close = closingBracket(tokens, name + 1);
     return isOneOf(tokens[name - 1].text, "; { } ) else") && close + 1 < tokens.size() && tokens[close + 1] == ";";
 }
+
+// Thrust's `device_vector<float> name(...)` allocates too.
+std::optional<CallSite> vectorDeclaredAt(const Translation& translation, const Chunk& chunk, size_t at) {
+    static const std::map<std::string, Scalar> scalars{{"float", Scalar::F32},
+                                                       {"double", Scalar::F64},
+                                                       {"int", Scalar::I32},
+                                                       {"unsigned", Scalar::U32},
+                                                       {"unsigned int", Scalar::U32}};
+    const Tokens tokens = chunk.tokens;
+    const std::optional<size_t> close =
+        tokens[at] == "device_vector" && tokens[at + 1] == "<" ? closingAngle(tokens, at + 1) : std::nullopt;
+    if (!close || *close + 2 >= tokens.size() || !tokens[*close + 1].isWord ||
+        !isOneOf(tokens[*close + 2].text, "( { ="))
+        return std::nullopt;
+    CallSite call{.location = translation.locationAt(*chunk.file, tokens[*close + 1].offset), .function = "cudaMalloc"};
+    call.variable = tokens[*close + 1].text;
+    if (const auto scalar = scalars.find(spelled(tokens.subspan(at + 2, *close - at - 2))); scalar != scalars.end())
+        call.element = ElementType::of(scalar->second);
+    return call;
+}
 } // namespace
 
 std::string spelled(Tokens tokens) {
@@ -52,6 +72,8 @@ std::vector<CallSite> callSitesIn(const ParsedSource& source) {
     for (const Chunk& chunk : source.chunks) {
         const Tokens tokens = chunk.tokens;
         for (size_t at = 1; at + 2 < tokens.size(); ++at) {
+            if (std::optional<CallSite> vector = vectorDeclaredAt(source.translation, chunk, at))
+                calls.push_back(std::move(*vector));
             if (!tokens[at].text.starts_with("cu") || tokens[at + 1] != "(")
                 continue;
             CallSite call{.location = source.translation.locationAt(*chunk.file, tokens[at].offset),

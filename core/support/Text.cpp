@@ -127,7 +127,7 @@ std::pair<std::string, std::string> nameAndParameters(std::string_view function)
 
 std::string shortFunctionName(std::string_view function) {
     constexpr size_t longest = 60;
-    const std::string name = nameAndParameters(function).first;
+    std::string name = nameAndParameters(function).first;
     const std::string stem = name.substr(0, name.find('<'));
     if (name.size() <= longest)
         return name;

@@ -1,6 +1,23 @@
 // Comes before the host half of a program on the quick route, in place of what nvcc adds.
 #pragma once
+#include <channel_descriptor.h>
+#include <cuda_runtime_api.h>
+#include <driver_functions.h>
+#include <library_types.h>
+#include <utility>
+#include <vector_functions.h>
+
+// cuda_runtime.h keeps its templates for symbols and occupancy for nvcc. We want those, but not its device functions.
+#include <crt/host_config.h>
+#define __CUDACC__
+#define __COMMON_FUNCTIONS_H__
+#define __DEVICE_FUNCTIONS_H__
+#define __DEVICE_LAUNCH_PARAMETERS_H__
 #include <cuda_runtime.h>
+#undef __DEVICE_LAUNCH_PARAMETERS_H__
+#undef __DEVICE_FUNCTIONS_H__
+#undef __COMMON_FUNCTIONS_H__
+#undef __CUDACC__
 
 #include "warpbench_leniency.h"
 

@@ -44,6 +44,17 @@ class Routes(CommandTest):
     def test_a_plain_program_takes_the_quick_route(self):
         self.assertEqual(self.run_source(FILL)["route"], "quick")
 
+    def test_symbols_and_occupancy_need_no_nvcc(self):
+        for case in ["constant-taps-device-counter", "occupancy-local-header"]:
+            self.assertEqual(self.run_source(next((CASES / "programs" / case).glob("*.cu")))["route"], "quick")
+
+    def test_a_vector_of_thrust_has_its_name_and_type(self):
+        report = self.run_source("""#include <thrust/device_vector.h>
+            int main() {
+                thrust::device_vector<float> weights(3, 0.5f);
+            }""", save=["weights"])
+        self.assertEqual(report["weights"], [0.5] * 3)
+
     def test_main_is_found_after_host_code_of_unknown_types(self):
         report = self.run_source("""#include <cstdio>
             #include <utility>
