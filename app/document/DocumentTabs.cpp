@@ -1,8 +1,7 @@
 #include "app/document/DocumentTabs.h"
 
-#include "core/support/Text.h"
-
 #include "app/common/Strings.h"
+#include "core/support/Text.h"
 
 #include <QFileDialog>
 #include <QMessageBox>
