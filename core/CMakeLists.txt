@@ -5,7 +5,7 @@ add_compile_options(-fno-semantic-interposition)
 # One library for each kind of process, on top of what they all share.
 warpbench_library(base FOLDERS support explain paste buffer device ptx
     PUBLIC fmt::fmt tl::expected Threads::Threads ${CMAKE_DL_LIBS}
-    PRIVATE PkgConfig::re2 PkgConfig::stb ${CSV_LIBRARY} TBB::tbb
+    PRIVATE PkgConfig::re2 PkgConfig::pictures ${CSV_LIBRARY} TBB::tbb
     PRECOMPILE ${STANDARD_HEADERS})
 
 warpbench_library(sim FOLDERS sim PUBLIC wb_base PRIVATE PkgConfig::Highway PkgConfig::lz4 TBB::tbb

@@ -51,6 +51,29 @@ class Data(CommandTest):
         self.run_source(source, *launch, "--arg=in={100, 110, 120, 150}", "--save=out=a.png")
         self.assertEqual(self.run_source(source, *launch, "--arg=in=@a.png", save=["out"])["out"], [100, 110, 120, 150])
 
+    def test_a_png_keeps_sixteen_bits(self):
+        source = "__global__ void k(const int* in, int* out) { out[threadIdx.x] = in[threadIdx.x]; }"
+        launch = ["--block=4", "--arg=out=empty[2,2]"]
+        self.run_source(source, *launch, "--arg=in={1, 300, 4097, 65535}", "--save=out=a.png")
+        self.assertEqual(self.run_source(source, *launch, "--arg=in=@a.png", save=["out"])["out"], [1, 300, 4097, 65535])
+
+    def test_a_photo_is_turned_upright(self):
+        def segment(marker, body):
+            return bytes([0xFF, marker]) + (len(body) + 2).to_bytes(2, "big") + body
+
+        # Two flat blocks side by side, of the levels 136 and 128. Each is the code 0, a step of 4 bits, and the end code 0.
+        one_code = bytes([1] + [0] * 15)
+        picture = (segment(0xDB, bytes([0] + [8] * 64)) + segment(0xC0, bytes([8, 0, 8, 0, 16, 1, 1, 0x11, 0]))
+                   + segment(0xC4, b"\x00" + one_code + b"\x04") + segment(0xC4, b"\x10" + one_code + b"\x00")
+                   + segment(0xDA, bytes([1, 1, 0, 0, 63, 0])) + bytes([0b01000000, 0b11101111, 0xFF, 0xD9]))
+        source = "__global__ void k(const int* in, int* out, int w) { out[0] = w; out[1] = in[0]; out[2] = in[127]; }"
+        for code, expected in [(1, [16, 136, 128]), (3, [16, 128, 136]), (6, [8, 136, 128]), (8, [8, 128, 136])]:
+            exif = b"Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0" + bytes([code]) + bytes(6)
+            (self.folder / "a.jpg").write_bytes(b"\xff\xd8" + segment(0xE1, exif) + picture)
+            report = self.run_source(source, "--grid=1", "--block=1", "--arg=in=@a.jpg", "--arg=w=in.width",
+                                     "--arg=out=empty[3]", save=["out"])
+            self.assertEqual(report["out"], expected, code)
+
     def test_source_with_any_line_ending(self):
         for ending in ["\n", "\r\n", "\r"]:
             report = self.run_source(f"// copies{ending}{COPY}{ending}", *LAUNCH, "--arg", "in=iota[4]", save=["out"])

@@ -60,6 +60,13 @@ class Races(CommandTest):
         self.check("if (t) return; int* lock = flags + «0¦b % 2»; while (atomicCAS(lock, 0, 1)) {}"
                    "__threadfence(); *out += 1; __threadfence(); atomicExch(lock, 0);")
 
+    def test_a_lock_needs_both_fences_also_for_volatile_data(self):
+        for after_taking, before_release in [("«__threadfence();»", "__threadfence();"),
+                                             ("«__threadfence();¦__threadfence_block();»", "__threadfence();"),
+                                             ("__threadfence();", "«__threadfence();»")]:
+            self.check(f"if (t) return; while (atomicCAS(flags, 0, 1)) {{}} {after_taking} *(volatile int*)out = b + 1;"
+                       f"{before_release} atomicExch(flags, 0);")
+
     def test_a_lock_for_each_of_many_words(self):
         self.check("int j = i * 7 % 100; while (atomicCAS(flags + j, 0, 1)) {}"
                    "__threadfence(); out[j] += 1; «__threadfence();» atomicExch(flags + j, 0);")

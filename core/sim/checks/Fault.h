@@ -41,6 +41,8 @@ struct Fault {
     Site otherSite;
     ThreadId other;
     std::string text;
+    enum class Doubt : uint8_t { None, UnfencedLock, VolatileAndAtomic };
+    Doubt doubt = Doubt::None; ///< A race that today's GPUs let pass, and that is only a warning.
     bool isSharedWithHost = false;
     bool readsTableOfFunctions = false;
     ThreadId thread;      ///< The first that did it.

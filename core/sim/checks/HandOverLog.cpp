@@ -95,6 +95,8 @@ void HandOverLog::send(Channels channels, Receipts receipts) {
 }
 
 Receipts HandOverLog::receive(Channels channels) const {
+    if ((m_lookedAt & channels) != channels)
+        m_lookedAt |= channels;
     Receipts receipts;
     const std::shared_lock lock(m_mutex);
     for (const uint32_t channel : Lanes{channels})

@@ -35,6 +35,7 @@ public:
     /// Both are for the channels in global memory.
     void send(Channels channels, Receipts receipts);
     Receipts receive(Channels channels) const;
+    bool wasLookedAt(Channels channels) const { return (m_lookedAt & channels) != 0; }
     bool hasChannels() const { return m_opened > 0; }
 
 private:
@@ -47,5 +48,6 @@ private:
     std::array<uint64_t, ownChannels> m_words{};
     std::atomic<uint32_t> m_opened = 0; ///< One more than `ownChannels` once they are shared.
     std::array<Receipts, firstSharedChannel> m_sent;
+    mutable std::atomic<Channels> m_lookedAt = 0;
 };
 } // namespace wb::sim

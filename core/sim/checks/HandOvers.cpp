@@ -107,7 +107,12 @@ bool HandOvers::covers(uint32_t thread, ThreadId other, uint64_t clock) const {
 }
 
 bool HandOvers::hasReceivedAt(uint32_t thread, uint64_t address) const {
-    return !m_ofAny.empty() && receiptsOf(thread / warpSize, laneBit(thread % warpSize)).hasAny(m_log.find(address));
+    if (m_ofAny.empty())
+        return false;
+    // A volatile store that nobody looks at is data, not a signal.
+    const Channels channel = m_log.find(address);
+    return ((channel & sharedChannels) != 0 || m_log.wasLookedAt(channel)) &&
+           receiptsOf(thread / warpSize, laneBit(thread % warpSize)).hasAny(channel);
 }
 
 Receipts HandOvers::receiptsOf(uint32_t warp, LaneMask lanes) const {

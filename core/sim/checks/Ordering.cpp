@@ -87,6 +87,11 @@ void Ordering::onStrongAccess(const Access& access, uint32_t warp) {
 }
 
 bool Ordering::isOrdered(Stamp earlier, AccessKind earlierKind, uint32_t thread) const {
+    return haveMet(earlier, earlierKind, thread) ||
+           m_handOvers.covers(thread, m_layout.threadOf(earlier), m_layout.clockOf(earlier));
+}
+
+bool Ordering::haveMet(Stamp earlier, AccessKind earlierKind, uint32_t thread) const {
     const ThreadId other = m_layout.threadOf(earlier);
     const uint64_t clock = m_layout.clockOf(earlier);
     if (clock == m_layout.latestClock()) // the clock ran out of bits, so there is no telling
@@ -102,6 +107,6 @@ bool Ordering::isOrdered(Stamp earlier, AccessKind earlierKind, uint32_t thread)
         if (m_warps.hasSeen(warp, otherWarp, clock))
             return true;
     }
-    return m_handOvers.covers(thread, other, clock);
+    return false;
 }
 } // namespace wb::sim

@@ -33,6 +33,8 @@ public:
     const HandOvers& handOvers() const { return m_handOvers; }
     /// The rarer ways for `earlier` to come before what `thread` does now, once barriers are ruled out.
     bool isOrdered(Stamp earlier, AccessKind earlierKind, uint32_t thread) const;
+    /// The same, without counting hand-overs.
+    bool haveMet(Stamp earlier, AccessKind earlierKind, uint32_t thread) const;
 
 private:
     /// Which members of a group of 32, lanes or warps, have met: a has seen what b did before the clock at [a][b].

@@ -22,6 +22,10 @@ bool isBlindWrite(AccessKind kind) {
     return kind == AccessKind::Write || kind == AccessKind::VolatileWrite;
 }
 
+bool mixesStores(const Site& first, const Site& second) {
+    return first.access == AccessKind::VolatileWrite && second.isBlindExchange;
+}
+
 template <typename Cells>
 class PlanarShadow final : public Shadow, ColdTiles::Owner {
 public:
@@ -196,20 +200,34 @@ private:
         const StampLayout& layout = m_observer.ordering.layout();
         const Site other = m_observer.sites[layout.siteOf(earlier)];
         const auto lane = uint32_t(mine % warpSize);
-        const bool withinBlock = m_access.op.step->withinBlock;
-        const bool isOutOfScope =
-            (other.withinBlock || withinBlock) && layout.threadOf(earlier).block != m_observer.block;
-        if ((areCompatible(other.access, m_access.kind) && !isOutOfScope) ||
-            (isBlindWrite(other.access) && isBlindWrite(m_access.kind) && storesSameValue(earlier, mine, granule)) ||
-            isOrderedOtherwise(earlier, other.access, mine) || (!isOutOfScope && wasReceived(other.access, mine)))
+        const Site own = m_observer.sites[m_access.op.site];
+        const bool isFromOtherBlock = layout.threadOf(earlier).block != m_observer.block;
+        const bool isOutOfScope = (other.withinBlock || own.withinBlock) && isFromOtherBlock;
+        Fault::Doubt doubt = Fault::Doubt::None;
+        if (areCompatible(other.access, own.access) && !isOutOfScope) {
+            if (!mixesStores(own, other) && !mixesStores(other, own))
+                return;
+            doubt = Fault::Doubt::VolatileAndAtomic;
+        }
+        if ((isBlindWrite(other.access) && isBlindWrite(own.access) && storesSameValue(earlier, mine, granule)) ||
+            (!isOutOfScope && wasReceived(other.access, mine)))
             return;
+        if (isOrderedOtherwise(earlier, other.access, mine)) {
+            const bool isUnfenced = std::max(own.lockFence, other.lockFence) >=
+                                    (isFromOtherBlock ? LockFence::OfBlock : LockFence::Missing);
+            if (!isUnfenced ||
+                m_observer.ordering.haveMet(earlier, other.access, uint32_t(mine & StampLayout::threadMask)))
+                return;
+            doubt = Fault::Doubt::UnfencedLock;
+        }
         m_observer.faults.add({.kind = FaultKind::Race,
-                               .site = {m_access.op.step->position, m_access.kind, withinBlock},
+                               .site = own,
                                .memory = m_access.allocation.label,
                                .offset = m_access.offsets[lane],
                                .bytes = m_access.bytes,
                                .otherSite = other,
-                               .other = layout.threadOf(earlier)},
+                               .other = layout.threadOf(earlier),
+                               .doubt = doubt},
                               m_observer.block, layout.threadOf(mine).thread / warpSize, laneBit(lane));
     }
 

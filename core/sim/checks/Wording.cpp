@@ -118,6 +118,14 @@ private:
     void describeRace() {
         const auto isUpdate = [](Site site) { return site.access == AccessKind::Update; };
         const std::string where = relate("the other access");
+        if (m_fault.doubt != Fault::Doubt::None) {
+            const bool isLock = m_fault.doubt == Fault::Doubt::UnfencedLock;
+            m_finding.severity = Severity::Warning;
+            return say(FindingId::Race, isLock ? "race-unfenced-lock" : "race-volatile-atomic",
+                       "{} {}, and thread {} {} it {}, {}.", verb(), element(m_fault.offset), nameOf(m_fault.other),
+                       verbOf(m_fault.otherSite.access), where,
+                       isLock ? "under a lock that lacks a fence where it is taken" : "with nothing to order the two");
+        }
         const bool onOneLine =
             !m_finding.related.empty() && m_finding.related[0].location.line == m_finding.location.line;
         const bool bothWrite = writes(m_fault.site.access) && writes(m_fault.otherSite.access);

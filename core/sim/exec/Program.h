@@ -37,6 +37,9 @@ inline bool isStrong(AccessKind kind) {
     return acquires(kind) || kind == AccessKind::VolatileWrite;
 }
 
+/// What lies between the taking of a lock and an access under it.
+enum class LockFence : uint8_t { Enough, OfBlock, Missing };
+
 /// What the passes over the code need to know about a step.
 enum class Role : uint8_t {
     Arithmetic, ///< Depends only on its inputs, and changes only its outputs.
@@ -90,6 +93,9 @@ struct Step {
     bool givesCallee = false; ///< A load of the address of a function that is then called.
     bool looks = false;       ///< A strong access whose result is used, so it can receive a signal.
     bool isTicket = false;    ///< An atomic whose result is tested for equality, to learn who came first or last.
+    bool mayTakeLock = false; ///< A compare-and-swap that asks for no order of its own.
+    bool isBlindExchange = false; ///< An atomic that is no more than a store, in a kernel that waits for nothing.
+    LockFence lockFence = LockFence::Enough;
     uint64_t (*combine)(uint64_t old, uint64_t operand, uint64_t swap) = nullptr;
     Update update = Update::Other;
     bool mergesInWarp = false; ///< On a GPU, one lane makes this atomic for all.
@@ -166,6 +172,8 @@ struct Site {
     int position = -1;
     AccessKind access = AccessKind::Read;
     bool withinBlock = false;
+    LockFence lockFence = LockFence::Enough;
+    bool isBlindExchange = false;
 
     auto operator<=>(const Site&) const = default;
 };

@@ -104,6 +104,26 @@ void markAcquisitionsByFences(Code& code) {
             }
 }
 
+// A loop that swaps a constant out spins on a lock. The next atomic is taken to release it.
+void markAccessesUnderLocks(const Code& code, FunctionCode& function) {
+    LockFence fence = LockFence::Enough;
+    for (int index = 0; BasicBlock & block : function.blocks) {
+        const bool isInLoop = std::ranges::any_of(
+            function.loops, [&](const Loop& loop) { return std::ranges::count(loop.blocks, index) > 0; });
+        for (Step& step : block.steps) {
+            if (step.mayTakeLock && isInLoop && code.registers[step.inputs[1]].fixed)
+                fence = LockFence::Missing;
+            else if (step.acquires && step.immediate != 0 && fence != LockFence::Enough)
+                fence = LockFence::OfBlock;
+            else if (step.acquires || isAccess(step, AccessKind::Atomic) || step.role == Role::Call)
+                fence = LockFence::Enough;
+            else if (step.role == Role::Memory)
+                step.lockFence = fence;
+        }
+        ++index;
+    }
+}
+
 void markLoadsOfCallees(FunctionCode& function) {
     std::set<Register> callees;
     for (auto block = function.blocks.rbegin(); block != function.blocks.rend(); ++block)
@@ -147,8 +167,9 @@ void classifyAccesses(Code& code) {
     });
 
     code.forEachStep([&](Step& step) {
+        const std::vector<bool>& matters = step.access == AccessKind::VolatileRead ? isComputedWith : isUsed;
         step.looks = step.role == Role::Memory && acquires(step.access) &&
-                     std::ranges::any_of(step.outputs, [&](Register output) { return bool(isUsed[output]); });
+                     std::ranges::any_of(step.outputs, [&](Register output) { return matters[output]; });
     });
 
     std::set<int> pollPositions;
@@ -158,6 +179,7 @@ void classifyAccesses(Code& code) {
         code.program.polls |= std::ranges::any_of(function.loops, &Loop::polls);
         markReadsBeforeAtomics(function);
         markTickets(function);
+        markAccessesUnderLocks(code, function);
         markLoadsOfCallees(function);
         for (BasicBlock& block : function.blocks) {
             pairUpdates(block);
@@ -168,6 +190,7 @@ void classifyAccesses(Code& code) {
     markAcquisitionsByFences(code);
     const auto exchange = atomicCombiner("exch", {});
     code.forEachStep([&](Step& step) {
+        step.isBlindExchange = step.combine == exchange && !step.looks && !code.program.polls;
         code.program.hasPartialBarriers |=
             step.role == Role::Barrier && code.registers[step.inputs[1]].fixed != FixedValue();
         code.program.synchronizes |= step.isFence || step.role == Role::Barrier || step.role == Role::Collective;

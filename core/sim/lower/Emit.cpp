@@ -135,8 +135,9 @@ private:
         for (size_t slot = 0; slot < std::min(op.slots.size(), step.outputs.size() + step.inputs.size()); ++slot)
             op.slots[slot] = slot < step.outputs.size() ? step.outputs[slot] : step.inputs[slot - step.outputs.size()];
         if (step.accessBytes != 0) {
-            const auto [site, isNew] =
-                m_sites.try_emplace({step.position, step.access, step.withinBlock}, uint32_t(m_sites.size()));
+            const auto [site, isNew] = m_sites.try_emplace(
+                {step.position, step.access, step.withinBlock, step.lockFence, step.isBlindExchange},
+                uint32_t(m_sites.size()));
             if (isNew)
                 m_program.sites.push_back(site->first);
             op.site = site->second;

@@ -159,6 +159,8 @@ void lowerAtomic(Builder& builder, Instruction& instruction) {
         builder.lastStep().scalar = scalarOf(type);
         semantics.describe(builder.lastStep());
         builder.lastStep().update = updateOf(operation, type);
+        builder.lastStep().mayTakeLock =
+            operation == "cas" && (semantics.order.empty() || semantics.order == "relaxed");
         address.offset += type.bytes;
     }
     const auto targets = at == 1 ? instruction.list(0) : std::vector<ptx::Operand>();
