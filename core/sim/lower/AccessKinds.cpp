@@ -106,10 +106,12 @@ void markAcquisitionsByFences(Code& code) {
 
 // A loop that swaps a constant out spins on a lock. The next atomic is taken to release it.
 void markAccessesUnderLocks(const Code& code, FunctionCode& function) {
-    LockFence fence = LockFence::Enough;
-    for (int index = 0; BasicBlock & block : function.blocks) {
+    std::vector<LockFence> atEntry(function.blocks.size());
+    for (size_t index = 0; index < function.blocks.size(); ++index) {
+        BasicBlock& block = function.blocks[index];
+        LockFence fence = atEntry[index];
         const bool isInLoop = std::ranges::any_of(
-            function.loops, [&](const Loop& loop) { return std::ranges::count(loop.blocks, index) > 0; });
+            function.loops, [&](const Loop& loop) { return std::ranges::count(loop.blocks, int(index)) > 0; });
         for (Step& step : block.steps) {
             if (step.mayTakeLock && isInLoop && code.registers[step.inputs[1]].fixed)
                 fence = LockFence::Missing;
@@ -120,7 +122,8 @@ void markAccessesUnderLocks(const Code& code, FunctionCode& function) {
             else if (step.role == Role::Memory)
                 step.lockFence = fence;
         }
-        ++index;
+        for (const int successor : block.successors)
+            atEntry[successor] = std::max(atEntry[successor], fence);
     }
 }
 
