@@ -66,7 +66,10 @@ void runAndPaint(WindowDriver& driver) {
     driver.press(Qt::Key_Return);
     spinUntil([&] { return !driver.window->controller().isRunning(); });
     QApplication::processEvents();
-    if (driver.document().isRunStale() || hasErrors(driver.document().findings()))
+    for (const Finding& finding : driver.document().findings())
+        if (finding.severity == Severity::Error)
+            throw std::runtime_error("The benchmark's code failed: " + finding.message);
+    if (driver.document().isRunStale())
         throw std::runtime_error("The benchmark's code did not run.");
 }
 
@@ -360,8 +363,11 @@ int main(int count, char** arguments) try {
                                      {"large", &wb::largeBuffer},
                                      {"programs", &wb::programs},
                                      {"start", &wb::starting}})
-        if (count < 2 || name == arguments[1])
+        if (count < 2 || name == arguments[1]) {
+            if (driver.window) // a new tab, without the fields that the last part has set
+                driver.press(Qt::Key_N);
             part(driver);
+        }
 } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", error.what());
     return 1;

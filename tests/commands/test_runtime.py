@@ -38,8 +38,9 @@ class Routes(CommandTest):
                 quick, full = (self.command("run", "--device", DEVICE, *spec["args"][1:], stdin=spec.get("stdin", ""),
                                             environment={"WARPBENCH_ROUTE": route}) for route in ("", "nvcc"))
                 self.assertEqual(full["route"], "nvcc")
-                self.assertEqual((problems(quick), quick["exit"], sorted(quick["stdout"].splitlines())),
-                                 (problems(full), full["exit"], sorted(full["stdout"].splitlines())))
+                self.assertEqual((problems(quick), quick["exit"]), (problems(full), full["exit"]))
+                if not problems(full):  # after a fault on a GPU, a program prints whatever its memory held
+                    self.assertEqual(sorted(quick["stdout"].splitlines()), sorted(full["stdout"].splitlines()))
 
     def test_a_plain_program_takes_the_quick_route(self):
         self.assertEqual(self.run_source(FILL)["route"], "quick")
