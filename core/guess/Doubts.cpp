@@ -94,8 +94,8 @@ std::vector<std::string> doubtsAbout(const Problem& problem, const Attempt& atte
     if (!problem.isGiven(field::grid) && !draft.isFromSite && !hints.guardsEveryAxis() && !doubts.empty())
         doubts.emplace_back(field::grid);
     if (!isRace || !hints.offsetBuffers.empty())
-        add(doubts,
-            doubtfulData(problem, fault && (fault->id == FindingId::HostPointer || fault->topic == "wild-pointer")));
+        add(doubts, doubtfulData(problem, fault && (fault->id == FindingId::HostPointer ||
+                                                    isOneOf(fault->topic, "wild-pointer bad-free bad-texture"))));
     std::ranges::stable_sort(
         doubts, {}, [&](const std::string& key) { return std::pair(key.starts_with('<'), problem.argument(key)); });
     return doubts;
