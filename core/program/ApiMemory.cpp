@@ -112,8 +112,6 @@ cudaError_t release(const Call& call, void* pointer, bool isPinned, const std::f
         return fault;
     if (!block)
         return refuseToFree(call, pointer, isPinned);
-    if (block->isOfGraph)
-        return cudaSuccess;
     releaseSimulated(*call, *block, call.location());
     return cudaSuccess;
 }
@@ -138,6 +136,8 @@ Block* program::allocateSimulated(const Call& call, uint64_t bytes, Residence re
 }
 
 void program::releaseSimulated(Runtime& runtime, Block& block, const Location& location) {
+    if (block.isOfGraph)
+        return;
     retire(runtime, block, location);
     runtime.streams.forget(block.address);
     runtime.simulator->release(block.address);
