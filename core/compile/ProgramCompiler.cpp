@@ -164,9 +164,11 @@ Result<> Compiler::compileProgram(CompileRequest request, const ParsedSource& so
     const std::string doubt = doubtAbout(request, half);
     if (doubt.empty())
         compileQuickly(request, source, half, nvrtc, compilation);
+    const Nvrtc* builder = &nvrtc;
     if (!compilation.program && !isPlainSlip(compilation.findings)) {
         if (const auto withNvcc = Nvrtc::choose(request.options, true)) {
-            WB_CHECK(compileWithNvcc(request, source, **withNvcc, compilation));
+            builder = *withNvcc;
+            WB_CHECK(compileWithNvcc(request, source, *builder, compilation));
         } else {
             compilation.findings.push_back(
                 {.id = FindingId::NoNvcc,
@@ -179,8 +181,8 @@ Result<> Compiler::compileProgram(CompileRequest request, const ParsedSource& so
     if (leniency)
         compilation.findings.push_back(*leniency);
     if (compilation.program) {
-        compilation.program->libraryFolders = nvrtc.toolkit().libraryFolders;
-        compilation.program->cudaVersion = nvrtc.version();
+        compilation.program->libraryFolders = builder->toolkit().libraryFolders;
+        compilation.program->cudaVersion = builder->version();
         compilation.program->architecture = architectureNumber(request.options.architecture);
     }
     return {};
