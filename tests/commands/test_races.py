@@ -67,6 +67,12 @@ class Races(CommandTest):
             self.check(f"if (t) return; while (atomicCAS(flags, 0, 1)) {{}} {after_taking} *(volatile int*)out = b + 1;"
                        f"{before_release} atomicExch(flags, 0);")
 
+    def test_a_warning_does_not_hide_a_race_on_the_same_line(self):
+        body = "if (t) return; while (atomicCAS(flags + b / 2, 0, 1)) {} *out += 1; __threadfence(); atomicExch(flags + b / 2, 0); }"
+        report = self.run_source(HEAD + body, "--grid=4", "--block=128", "--arg=out=zeros[1]")
+        self.assertEqual(report["exit"], 1)
+        self.assertIn("race", [found["id"] for found in report["findings"] if found["severity"] == "error"])
+
     def test_a_lock_for_each_of_many_words(self):
         self.check("int j = i * 7 % 100; while (atomicCAS(flags + j, 0, 1)) {}"
                    "__threadfence(); out[j] += 1; «__threadfence();» atomicExch(flags + j, 0);")

@@ -54,9 +54,10 @@ struct Fault {
             return 0;
         return other.block != thread.block ? 2 : int(other.thread / warpSize != thread.thread / warpSize);
     }
-    /// The widest race decides the cure. Apart from that, the first thread is the example.
+    /// An error beats a warning, and the widest race decides the cure. Apart from that, the first thread is the
+    /// example.
     bool isBetterExampleThan(const Fault& known) const {
-        return std::pair(-reach(), thread) < std::pair(-known.reach(), known.thread);
+        return std::tuple(doubt, -reach(), thread) < std::tuple(known.doubt, -known.reach(), known.thread);
     }
 
     /// Faults with equal keys are repeats.
