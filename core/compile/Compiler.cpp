@@ -9,10 +9,9 @@
 
 namespace wb {
 namespace {
-bool isProgram(const CompileRequest& request, const Translation& translation) {
-    return (outlineOf(translation).hasMain || !request.moreSources.empty()) &&
-           (request.kernel.empty() || request.kernel == wholeProgram ||
-            (request.kernelIsOptional && !chooseKernel(translation, request.kernel)));
+bool asksForProgram(const CompileRequest& request, const Translation& translation) {
+    return request.kernel.empty() || request.kernel == wholeProgram ||
+           (request.kernelIsOptional && !chooseKernel(translation, request.kernel));
 }
 
 bool guessesMacro(const Signature& signature) {
@@ -62,8 +61,8 @@ Result<Compilation> Compiler::compileWith(const Nvrtc& nvrtc, CompileRequest req
                                                  limits::nesting)}}};
     const ParsedSource source(*translation);
     Compilation compilation{.outline = outlineOf(*translation), .nvrtcVersion = nvrtc.version()};
-    compilation.isProgram = isProgram(request, *translation);
     compilation.outline.hasMain |= !request.moreSources.empty();
+    compilation.isProgram = compilation.outline.hasMain && asksForProgram(request, *translation);
     if (!request.checksAll || compilation.isProgram) {
         std::vector<std::string> folders = foldersOfMissingHeaders(*translation);
         for (const Source& more : request.moreSources)

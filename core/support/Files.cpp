@@ -1,5 +1,6 @@
 #include "core/support/Files.h"
 
+#include "core/support/Descriptor.h"
 #include "core/support/Text.h"
 
 #include <fcntl.h>
@@ -98,10 +99,9 @@ void removeOldestFolders(const Path& parent, size_t mostKept) {
     for (size_t rank = 0; const auto& [time, folder] : folders) {
         if (++rank <= mostKept)
             continue;
-        const int lock = open(folder.c_str(), O_RDONLY | O_CLOEXEC);
-        if (flock(lock, LOCK_EX | LOCK_NB) == 0) // else another process is at work in it
+        const Descriptor lock(open(folder.c_str(), O_RDONLY | O_CLOEXEC));
+        if (flock(lock.number(), LOCK_EX | LOCK_NB) == 0) // else another process is at work in it
             removeFolder(folder);
-        close(lock);
     }
 }
 

@@ -9,7 +9,6 @@ namespace wb::sim {
 struct ChildLaunch {
     int kernel = 0; ///< In ptx::Module::functions.
     Geometry geometry;
-    uint64_t parameterBuffer = 0;
     std::vector<std::byte> parameters;
     bool isTail = false; ///< It waits for all other children and their descendants.
     ThreadId parent;
